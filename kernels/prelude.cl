@@ -109,6 +109,16 @@ gst_cl_quantize (float x, float top)
   return (int) (gst_cl_clamp (x, 0.f, 1.f) * top + 0.5f);
 }
 
+/* An image of halves may round towards zero, as NVIDIA's do. */
+GST_CL_INLINE float
+gst_cl_round_to_half (float x)
+{
+  ushort bits;
+
+  vstore_half (x, 0, (half *) &bits);
+  return vload_half (0, (half *) &bits);
+}
+
 /* x to the power y for x in 0..1, to about six digits. pow() costs hundreds of passes on a CPU. */
 GST_CL_INLINE float
 gst_cl_power (float x, float y)

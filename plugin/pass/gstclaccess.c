@@ -186,7 +186,9 @@ write_image_store (GString *text, const Unit *unit)
 
     g_string_append_printf (text, "  p%u.s%u = ", unit->plane,
         gst_cl_image_channel_of (unit->format, unit->plane, component));
-    if (gst_cl_format_is_float (unit->format))
+    if (unit->format->type == GST_CL_SAMPLE_F16)
+      g_string_append_printf (text, "gst_cl_round_to_half (c.s%d);\n", component);
+    else if (gst_cl_format_is_float (unit->format))
       g_string_append_printf (text, "c.s%d;\n", component);
     else
       g_string_append_printf (text, "(int) (gst_cl_quantize (c.s%d, %u) << %u) * (1.f / %u);\n",
