@@ -5,6 +5,7 @@
 
 #define HOLD_16 "queue min-threshold-buffers=16 max-size-bytes=0 max-size-time=0"
 #define NEGATE "clfilter pixel=\"c = 1 - c\""
+#define NEGATE_AT "clfilter pixel=\"c = 1 - at (0, 0)\""
 
 static Source *
 set_source (Rig *rig, SourceMode mode, guint pool_bound, gint width, gint height)
@@ -204,6 +205,22 @@ GST_START_TEST (a_steady_stream_allocates_nothing)
 }
 GST_END_TEST
 
+GST_START_TEST (passes_that_cannot_fuse_go_to_a_discrete_gpu_together)
+{
+  GstVideoInfo info = video_info ("RGBA", 32, 32, NULL);
+
+  g_setenv ("GST_CL_DEVICE_KIND", "discrete", TRUE);
+  /* Pinning flushes too. */
+  g_setenv ("GST_CL_PINNED_MIB", "0", TRUE);
+
+  g_autoptr (Rig) rig = rig_new (NEGATE_AT " ! " NEGATE_AT " ! " NEGATE_AT " ! " NEGATE_AT);
+  rig_check_filter (rig, &info, unchanged, 0);
+  fail_unless_equals_int (rig_count (rig, "launches"), 4);
+  /* The upload, the passes and the download. */
+  fail_unless_equals_int (shim_flushes, 3);
+}
+GST_END_TEST
+
 GST_START_TEST (writing_in_one_branch_does_not_show_in_the_other)
 {
   static const gchar *const middles[] = { "identity", INVERT " ! " INVERT, "cldownload",
@@ -296,6 +313,7 @@ flow_suite (void)
   tcase_add_test (tcase, shared_memory_is_not_copied);
   tcase_add_test (tcase, work_in_flight_is_bounded_however_long_the_chain);
   tcase_add_test (tcase, a_steady_stream_allocates_nothing);
+  tcase_add_test (tcase, passes_that_cannot_fuse_go_to_a_discrete_gpu_together);
   tcase_add_test (tcase, writing_in_one_branch_does_not_show_in_the_other);
   tcase_add_test (tcase, a_write_on_the_host_reaches_the_next_filter);
   tcase_add_test (tcase, a_copy_stays_on_the_device_and_a_part_is_plain_bytes);

@@ -165,6 +165,34 @@ GST_START_TEST (one_upload_and_download_across_queues_bins_and_tees)
 GST_END_TEST
 
 static Color
+shifted_by_seven (const Picture *input, gint x, gint y)
+{
+  return picture_at (input, x + 7, y);
+}
+
+/* Of the three branches one needs the frame, one reads it in a further pass, and one fuses. */
+GST_START_TEST (the_passes_before_a_tee_run_once)
+{
+  GstVideoInfo info = video_info ("RGBA", 37, 11, NULL);
+  g_autofree gchar *chain = repeat (SHIFT, 6);
+  g_autoptr (Rig) rig =
+      rig_parse ("appsrc name=in ! clupload name=up ! %s ! tee name=t "
+                 "t. ! queue ! cldownload ! appsink name=plain sync=false "
+                 "t. ! queue ! " SHIFT " ! cldownload ! appsink name=out "
+                 "t. ! queue ! " INVERT " ! cldownload ! appsink name=fused sync=false",
+          chain);
+
+  rig_play (rig);
+  for (guint i = 0; i < 50; i++) {
+    rig_check_filter (rig, &info, shifted_by_seven, 0);
+    gst_sample_unref (rig_pull_from (rig, "plain"));
+    gst_sample_unref (rig_pull_from (rig, "fused"));
+  }
+  fail_unless_equals_int (rig_count (rig, "launches"), 50 * (6 + 2));
+}
+GST_END_TEST
+
+static Color
 darkened_and_restored (const Picture *input, gint x, gint y)
 {
   Color c = PIXEL (input, x, y);
@@ -205,6 +233,7 @@ fusion_suite (void)
   tcase_add_test (tcase, only_helpers_that_clash_split_a_pass);
   tcase_add_test (tcase, a_chain_past_any_limit_is_split);
   tcase_add_test (tcase, one_upload_and_download_across_queues_bins_and_tees);
+  tcase_add_test (tcase, the_passes_before_a_tee_run_once);
   tcase_add_test (tcase, looking_at_a_frame_does_not_change_what_fuses);
   return suite;
 }

@@ -78,11 +78,17 @@ gst_cl_memory_of (GstBuffer *buffer)
 }
 
 static void
-drop_all_but_host (GstCLMemory *memory)
+drop_pending (GstCLMemory *memory)
 {
   if (memory->pending)
     memory->pending->unref (memory->pending);
   memory->pending = NULL;
+}
+
+static void
+drop_all_but_host (GstCLMemory *memory)
+{
+  drop_pending (memory);
   g_clear_pointer (&memory->device, gst_cl_storage_unref);
 }
 
@@ -144,8 +150,8 @@ gst_cl_memory_replace (GstCLMemory *memory, GstCLStorage *device)
   memory->device = device;
 }
 
-/* The frame's storage on the device, if it is a buffer of the default layout that nobody else sees.
- */
+/* For an application that is about to change the frame: its storage on the device, if that is a
+ * buffer of the default layout that nobody else sees. */
 GstCLStorage *
 gst_cl_memory_get_exclusive (GstCLMemory *memory)
 {
@@ -155,6 +161,7 @@ gst_cl_memory_get_exclusive (GstCLMemory *memory)
   /* A job holds what it writes. */
   if (!device || !gst_cl_storage_wait (device, NULL))
     return NULL;
+  drop_pending (memory);
   if (memory->host == device)
     g_clear_pointer (&memory->host, gst_cl_storage_unref);
   return gst_cl_storage_is_writable (device) &&

@@ -6,10 +6,10 @@
 
 #define GST_CL_MEMORY_TYPE "CLMemory"
 
-/* A frame that has not been computed. It is immutable, and the head of a GLib atomic rc box. */
+/* A frame that has not been computed. It is the head of a GLib atomic rc box. */
 typedef struct _GstCLPending GstCLPending;
 struct _GstCLPending {
-  /* Starts the computation. The result is storage that can be transferred. */
+  /* Starts the computation, once. The result can be transferred, and the frame keeps it too. */
   GstCLStorage *(*compute) (GstCLPending *pending, GstCLArena *arena, GError **error);
   GDestroyNotify unref;
 };

@@ -28,6 +28,8 @@ iterate (GstCLMemory *pending, const GstCLStep *step, guint iterations, GstCLSce
   GstCLPass pass;
   GstCLWork work;
 
+  if (!recipe)
+    return NULL;
   gst_cl_recipe_get_pass (recipe, &pass);
   gst_cl_work_begin (&work, scene->arena, GST_CL_LANE_COMPUTE);
   for (guint i = 0; i < MIN (iterations, 2) && !work.error; i++)

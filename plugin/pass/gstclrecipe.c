@@ -3,7 +3,10 @@
 
 #include "memory/gstclimage.h"
 
-/* A list from the last step back to the real frame. */
+/* Of one work. */
+#define MAX_PASSES GST_CL_MAX_WRITTEN
+
+/* A list from the last step back to the frame that its pass reads. */
 struct _GstCLRecipe {
   GstCLPending pending;
 
@@ -14,11 +17,17 @@ struct _GstCLRecipe {
   GstCLClient *owner;
   /* Recipes with no step. */
   GstCLRecipe *sides[GST_CL_MAX_SIDES];
-  /* ...or, at the end of the list, these. A blank frame has no storage. */
+  /* ...or, at the end of the list, these. The frame is in `source`, or the result of `maker`, or
+   * blank. */
   GstCLStorage *source;
+  GstCLRecipe *maker;
   GstCLFrameInfo source_info;
 
-  guint n_steps, n_words, n_tables, n_sides;
+  guint n_steps, n_words, n_tables, n_sides, n_makers;
+
+  /* Held, before its maker's, while the result is made. That never changes afterwards. */
+  GMutex lock;
+  GstCLStorage *result;
 };
 
 static void
@@ -28,8 +37,11 @@ recipe_clear (GstCLRecipe *recipe)
   g_clear_pointer (&recipe->step, gst_cl_step_unref);
   g_clear_pointer (&recipe->owner, gst_cl_client_unref);
   g_clear_pointer (&recipe->source, gst_cl_storage_unref);
+  g_clear_pointer (&recipe->maker, gst_cl_recipe_unref);
+  g_clear_pointer (&recipe->result, gst_cl_storage_unref);
   for (guint i = 0; i < GST_CL_MAX_SIDES; i++)
     g_clear_pointer (&recipe->sides[i], gst_cl_recipe_unref);
+  g_mutex_clear (&recipe->lock);
 }
 
 void
@@ -41,7 +53,15 @@ gst_cl_recipe_unref (GstCLRecipe *recipe)
 static GstCLEnd
 end_of (const GstCLRecipe *real)
 {
-  return (GstCLEnd){ &real->source_info, real->source };
+  return (GstCLEnd){ &real->source_info, real->maker ? real->maker->result : real->source };
+}
+
+static GstCLRecipe *
+maker_of (const GstCLRecipe *recipe)
+{
+  while (recipe->step)
+    recipe = recipe->before;
+  return recipe->maker;
 }
 
 /* Fills in all but the target's storage. The pass is valid for as long as the recipe. */
@@ -62,28 +82,61 @@ gst_cl_recipe_get_pass (const GstCLRecipe *recipe, GstCLPass *pass)
   pass->source = end_of (recipe);
 }
 
+/* Returns the target, even if the work has failed since it was made. */
 static GstCLStorage *
-run (const GstCLRecipe *recipe, gboolean in_buffer, GstCLArena *arena, GError **error)
+enqueue (const GstCLRecipe *recipe, gboolean in_buffer, GstCLWork *work)
 {
   GstCLPass pass;
+
+  if (work->error)
+    return NULL;
+  gst_cl_recipe_get_pass (recipe, &pass);
+  pass.target.storage = gst_cl_storage_new (work->arena,
+      in_buffer ? GST_CL_STORAGE_BUFFER : gst_cl_arena_device_kind (work->arena, pass.target.info),
+      pass.target.info, &work->error);
+  gst_cl_pass_enqueue (&pass, work);
+  return pass.target.storage;
+}
+
+/* Starts the passes that the recipe's result still needs, as one work. */
+static gboolean
+make (GstCLRecipe *recipe, GstCLArena *arena, GError **error)
+{
+  GstCLRecipe *unmade[MAX_PASSES];
+  guint count = 0;
   GstCLWork work;
 
-  gst_cl_recipe_get_pass (recipe, &pass);
+  for (; recipe; recipe = maker_of (recipe)) {
+    g_mutex_lock (&recipe->lock);
+    if (recipe->result) {
+      g_mutex_unlock (&recipe->lock);
+      break;
+    }
+    unmade[count++] = recipe;
+  }
+  if (count == 0)
+    return TRUE;
 
   /* Beginning first waits for room, and so for storage to come back. */
   gst_cl_work_begin (&work, arena, GST_CL_LANE_COMPUTE);
-  g_autoptr (GstCLStorage) target = gst_cl_storage_new (arena,
-      in_buffer ? GST_CL_STORAGE_BUFFER : gst_cl_arena_device_kind (arena, pass.target.info),
-      pass.target.info, &work.error);
-  pass.target.storage = target;
-  gst_cl_pass_enqueue (&pass, &work);
-  return gst_cl_work_end (&work, error) ? g_steal_pointer (&target) : NULL;
+  for (guint i = count; i-- > 0;)
+    unmade[i]->result = enqueue (unmade[i], FALSE, &work);
+
+  gboolean ok = gst_cl_work_end (&work, error);
+  while (count-- > 0) {
+    if (!ok)
+      g_clear_pointer (&unmade[count]->result, gst_cl_storage_unref);
+    g_mutex_unlock (&unmade[count]->lock);
+  }
+  return ok;
 }
 
 static GstCLStorage *
 compute (GstCLPending *pending, GstCLArena *arena, GError **error)
 {
-  return run ((const GstCLRecipe *) pending, FALSE, arena, error);
+  GstCLRecipe *recipe = (GstCLRecipe *) pending;
+
+  return make (recipe, arena, error) ? gst_cl_storage_ref (recipe->result) : NULL;
 }
 
 /* Starts a copy of the frame into a new buffer with the default layout. */
@@ -91,8 +144,14 @@ GstCLStorage *
 gst_cl_recipe_copy_to_buffer (GstCLMemory *frame, GstCLArena *arena, GError **error)
 {
   g_autoptr (GstCLRecipe) recipe = gst_cl_recipe_of (frame, arena, error);
+  GstCLWork work;
 
-  return recipe ? run (recipe, TRUE, arena, error) : NULL;
+  if (!recipe)
+    return NULL;
+  gst_cl_work_begin (&work, arena, GST_CL_LANE_COMPUTE);
+
+  g_autoptr (GstCLStorage) copy = enqueue (recipe, TRUE, &work);
+  return gst_cl_work_end (&work, error) ? g_steal_pointer (&copy) : NULL;
 }
 
 static GstCLRecipe *
@@ -101,6 +160,7 @@ recipe_new (void)
   GstCLRecipe *recipe = g_atomic_rc_box_new0 (GstCLRecipe);
 
   recipe->pending = (GstCLPending){ compute, (GDestroyNotify) gst_cl_recipe_unref };
+  g_mutex_init (&recipe->lock);
   return recipe;
 }
 
@@ -132,13 +192,15 @@ get_real (GstCLMemory *frame, GstCLArena *arena, GError **error)
   return source ? recipe_new_real (source, &frame->info) : NULL;
 }
 
-/* A real frame's recipe has no steps. */
+/* Starts all but the frame's last pass. A real frame's recipe has no steps. */
 GstCLRecipe *
 gst_cl_recipe_of (GstCLMemory *frame, GstCLArena *arena, GError **error)
 {
-  GstCLRecipe *recipe = (GstCLRecipe *) gst_cl_memory_get_pending (frame);
+  g_autoptr (GstCLRecipe) recipe = (GstCLRecipe *) gst_cl_memory_get_pending (frame);
 
-  return recipe ? recipe : get_real (frame, arena, error);
+  if (!recipe)
+    return get_real (frame, arena, error);
+  return make (maker_of (recipe), arena, error) ? g_steal_pointer (&recipe) : NULL;
 }
 
 static gboolean
@@ -173,6 +235,25 @@ can_join (const GstCLRecipe *recipe, const GstCLStep *step, GstCLArena *arena)
   return TRUE;
 }
 
+/* The recipe that `step` extends. A pass that the step cannot join waits for the next, because a
+ * job costs a GPU's host more than most passes cost the GPU. Where memory is shared it starts now,
+ * which gives upstream its buffer back sooner. */
+static GstCLRecipe *
+get_before (GstCLMemory *frame, const GstCLStep *step, GstCLArena *arena, GError **error)
+{
+  g_autoptr (GstCLRecipe) own = (GstCLRecipe *) gst_cl_memory_get_pending (frame);
+
+  if (own && (!own->step || can_join (own, step, arena)))
+    return g_steal_pointer (&own);
+  if (!own || own->n_makers + 1 == MAX_PASSES || gst_cl_context_shares_memory (arena->context))
+    return get_real (frame, arena, error);
+
+  GstCLRecipe *made = recipe_new_real (NULL, &frame->info);
+  made->n_makers = own->n_makers + 1;
+  made->maker = g_steal_pointer (&own);
+  return made;
+}
+
 /* Returns the pending frame that `step` makes of `frame`. This launches nothing, unless the step
  * cannot join the frame's own or a side is pending. A side that is NULL is blank. */
 GstCLMemory *
@@ -180,12 +261,8 @@ gst_cl_recipe_apply (GstCLMemory *frame, const GstCLStep *step, GstCLMemory *con
     GstCLMoment moment, GstCLArena *arena, GError **error)
 {
   g_autoptr (GstCLRecipe) recipe = recipe_new ();
-  GstCLRecipe *before = (GstCLRecipe *) gst_cl_memory_get_pending (frame);
+  GstCLRecipe *before = get_before (frame, step, arena, error);
 
-  if (before && before->step && !can_join (before, step, arena))
-    g_clear_pointer (&before, gst_cl_recipe_unref);
-  if (!before)
-    before = get_real (frame, arena, error);
   if (!before)
     return NULL;
 
@@ -193,6 +270,7 @@ gst_cl_recipe_apply (GstCLMemory *frame, const GstCLStep *step, GstCLMemory *con
   recipe->step = gst_cl_step_ref (step);
   recipe->moment = moment;
   recipe->owner = arena->context->is_traced ? gst_cl_client_ref (arena->client) : NULL;
+  recipe->n_makers = before->n_makers;
   recipe->n_steps = before->n_steps + 1;
   recipe->n_words = before->n_words + gst_cl_step_n_words (step);
   recipe->n_tables = before->n_tables + gst_cl_step_n_tables (step);

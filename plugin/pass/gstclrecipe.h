@@ -1,5 +1,5 @@
 /* A recipe is a pending frame: a real frame's storage, and the steps still to be applied to it.
- * Recipes are immutable, so the branches of a tee can each extend the same one. */
+ * Its steps never change, so the branches of a tee can each extend the same one. */
 #pragma once
 
 #include "gstclpass.h"

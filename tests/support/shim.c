@@ -12,7 +12,7 @@
 _Atomic gint shim_references, shim_mappings, shim_host_pointer_buffers, shim_mapped_arguments;
 _Atomic gboolean shim_fail_work, shim_fail_allocations;
 gboolean shim_hides_images, shim_hides_narrow_images, shim_hides_shared_memory;
-_Atomic gint shim_hold_us, shim_held_queue, shim_polls, shim_calls_to_failure;
+_Atomic gint shim_hold_us, shim_held_queue, shim_polls, shim_flushes, shim_calls_to_failure;
 const gchar *_Atomic shim_failed_call;
 
 typedef struct {
@@ -198,6 +198,7 @@ clFlush (cl_command_queue queue)
 {
   if (fails ("clFlush"))
     return FAILURE;
+  shim_flushes++;
   submit (queue);
   return REAL (clFlush) (queue);
 }

@@ -24,8 +24,8 @@ extern gboolean shim_hides_images, shim_hides_narrow_images, shim_hides_shared_m
 /* If above 0, no command starts before its queue is flushed or waited for. Those of the context's
  * queue number `shim_held_queue` then start only after so many microseconds. */
 extern _Atomic gint shim_hold_us, shim_held_queue;
-/* How often an event's state was asked for. */
-extern _Atomic gint shim_polls;
+/* How often an event's state was asked for, and how often a queue was flushed. */
+extern _Atomic gint shim_polls, shim_flushes;
 
 /* Counts down with each call that can fail, and the one that takes it to 0 does. */
 extern _Atomic gint shim_calls_to_failure;
