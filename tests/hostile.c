@@ -115,12 +115,13 @@ check_frame (GstElement *sink, GstBuffer *buffer, GstPad *pad, guint *n_right)
 
 /* Returns how many errors our elements posted. With none, all frames must have been right. */
 static guint
-run_short_pipeline (void)
+run_short_pipeline (const gchar *filters)
 {
   g_autoptr (Rig) rig =
       rig_parse ("videotestsrc num-buffers=2 pattern=red ! "
-                 "video/x-raw,format=RGBA,width=16,height=8 ! clupload ! " INVERT " ! " COPY_KERNEL
-                 " ! cldownload ! fakesink name=sink signal-handoffs=true");
+                 "video/x-raw,format=RGBA,width=16,height=8 ! clupload ! " INVERT " ! %s"
+                 " ! cldownload ! fakesink name=sink signal-handoffs=true",
+          filters);
   GstBus *bus = GST_ELEMENT_BUS (rig->pipeline);
   guint n_right = 0, n_errors = 0;
 
@@ -149,27 +150,50 @@ run_short_pipeline (void)
   return n_errors;
 }
 
-GST_START_TEST (any_call_may_fail)
+/* With `held`, each run finds the context open and its programs built. */
+static void
+fail_each_call (const gchar *filters, gboolean held)
 {
   gint nth = 0, n_fatal = 0;
+  Rig *holder = held ? rig_new ("identity") : NULL;
 
-  /* With a warm cache the calls are others than with none. */
-  g_setenv (
-      "GST_CL_CACHE_DIR", g_getenv ("GST_CL_DEVICE_KIND") ? scratch_folder () : "/dev/null", TRUE);
-  fail_unless_equals_int (run_short_pipeline (), 0);
+  fail_unless_equals_int (run_short_pipeline (filters), 0);
   do {
     shim_failed_call = NULL;
     shim_calls_to_failure = ++nth;
 
-    guint n_errors = run_short_pipeline ();
+    guint n_errors = run_short_pipeline (filters);
     fail_unless (n_errors <= 1, "%u errors after %s failed", n_errors, shim_failed_call);
-    shim_assert_all_released (shim_failed_call);
+    if (!held)
+      shim_assert_all_released (shim_failed_call);
     shim_calls_to_failure = 0;
     n_fatal += (gint) n_errors;
+    /* That ends a context's use. */
+    if (held && g_strcmp0 (shim_failed_call, "clWaitForEvents") == 0) {
+      rig_free (holder);
+      holder = rig_new ("identity");
+    }
     if (n_errors > 0)
-      fail_unless_equals_int (run_short_pipeline (), 0);
+      fail_unless_equals_int (run_short_pipeline (filters), 0);
   } while (shim_failed_call);
   fail_unless (n_fatal > 30, "%d of %d", n_fatal, nth);
+  g_clear_pointer (&holder, rig_free);
+  shim_assert_all_released (filters);
+}
+
+GST_START_TEST (any_call_may_fail)
+{
+  /* With a warm cache the calls are others than with none. */
+  g_setenv (
+      "GST_CL_CACHE_DIR", g_getenv ("GST_CL_DEVICE_KIND") ? scratch_folder () : "/dev/null", TRUE);
+  fail_each_call (COPY_KERNEL, FALSE);
+}
+GST_END_TEST
+
+GST_START_TEST (any_call_may_fail_among_passes_that_go_together)
+{
+  g_setenv ("GST_CL_DEVICE_KIND", "discrete", TRUE);
+  fail_each_call ("clblur", TRUE);
 }
 GST_END_TEST
 
@@ -184,6 +208,7 @@ hostile_suite (void)
   tcase_add_test (tcase, frames_are_right_whichever_queue_is_held_back);
   tcase_add_test (tcase, waiting_for_a_slow_kernel_takes_few_polls);
   tcase_add_test (tcase, any_call_may_fail);
+  tcase_add_test (tcase, any_call_may_fail_among_passes_that_go_together);
   return suite;
 }
 

@@ -93,6 +93,12 @@ forget_waits (GstCLWork *work)
     gst_cl_job_unref (work->awaited[--work->n_waits]);
 }
 
+cl_event *
+gst_cl_work_next_event (GstCLWork *work)
+{
+  return work->goes_on && !work->arena->context->is_traced ? NULL : &work->next;
+}
+
 void
 gst_cl_work_note_command (GstCLWork *work)
 {
@@ -101,6 +107,9 @@ gst_cl_work_note_command (GstCLWork *work)
 
   /* The queue is in order: later commands need not wait, and the last event stands for all. */
   forget_waits (work);
+  work->is_open = !gst_cl_work_next_event (work);
+  if (work->is_open)
+    return;
   g_clear_pointer (&work->last, clReleaseEvent);
   work->last = work->next;
   if (work->arena->context->is_traced && !work->untraced)
@@ -146,6 +155,8 @@ gst_cl_work_end (GstCLWork *work, GError **error)
   forget_waits (work);
   g_clear_pointer (&work->untraced, clReleaseEvent);
   /* After a failure too, the commands that did get in need their storage. */
+  if (work->is_open)
+    clFinish (work->queue);
   if (work->last) {
     /* Polling would never see unflushed commands end, and a blocking wait flushes by itself. */
     if (!GST_CL_CALL (work->error ? NULL : &work->error, clFlush, work->queue))

@@ -13,6 +13,9 @@
 typedef struct {
   GstCLArena *arena;
   GError *error;
+  /* Set while further commands will follow. These then get no event, which takes NVIDIA's driver
+   * 5 microseconds. */
+  gboolean goes_on;
 
   /*< private >*/
   GstCLLane lane;
@@ -25,6 +28,8 @@ typedef struct {
   cl_event waits[GST_CL_MAX_WAITS];
   cl_uint n_waits;
   cl_event next, last;
+  /* Whether a command came after `last`. */
+  gboolean is_open;
   /* When tracing: the first command that no trace covers yet, and the traces, latest first. */
   cl_event untraced;
   GSList *traces;
@@ -51,7 +56,8 @@ void gst_cl_work_add_foreign (
 /* Calls a clEnqueue function, given the arguments between its queue and its wait list. */
 #define GST_CL_ENQUEUE(work, function, ...) \
   (GST_CL_WORK_CALL (work, function, (work)->queue, __VA_ARGS__, (work)->n_waits, \
-       (work)->n_waits ? (work)->waits : NULL, &(work)->next), \
+       (work)->n_waits ? (work)->waits : NULL, gst_cl_work_next_event (work)), \
       gst_cl_work_note_command (work))
 
+cl_event *gst_cl_work_next_event (GstCLWork *work);
 void gst_cl_work_note_command (GstCLWork *work);

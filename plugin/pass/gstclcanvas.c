@@ -193,6 +193,8 @@ gst_cl_canvas_paint (GstCLCanvas *canvas, GstCLArena *arena, GError **error)
   g_autoptr (GstCLStorage) target =
       gst_cl_storage_new (arena, GST_CL_STORAGE_BUFFER, &canvas->info, &work.error);
   for (guint i = 0; i < canvas->layers->len; i++) {
+    /* Nothing hides the top layer. */
+    work.goes_on = i + 1 < canvas->layers->len;
     if (layers[i].recipe)
       paint_layer (&layers[i], target, &work);
   }

@@ -119,8 +119,10 @@ make (GstCLRecipe *recipe, GstCLArena *arena, GError **error)
 
   /* Beginning first waits for room, and so for storage to come back. */
   gst_cl_work_begin (&work, arena, GST_CL_LANE_COMPUTE);
-  for (guint i = count; i-- > 0;)
+  for (guint i = count; i-- > 0;) {
+    work.goes_on = i > 0;
     unmade[i]->result = enqueue (unmade[i], FALSE, &work);
+  }
 
   gboolean ok = gst_cl_work_end (&work, error);
   while (count-- > 0) {
