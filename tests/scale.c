@@ -154,10 +154,10 @@ GST_START_TEST (the_other_methods_follow_their_formulas)
 {
   static const gchar *const methods[] = { "nearest-neighbour", "bilinear2", "catrom", "lanczos" };
   static const gint sizes[][2] = { { 11, 8 }, { 50, 31 }, { 20, 12 }, { 30, 5 } };
-  GstVideoInfo in = video_info ("RGB", 30, 18, NULL);
   g_autoptr (Rig) rig = rig_new ("clconvert name=it add-borders=false");
 
   for (guint i = 0; i < G_N_ELEMENTS (methods) * G_N_ELEMENTS (sizes); i++) {
+    GstVideoInfo in = video_info (i == 5 ? "Y444" : i == 6 ? "GRAY8" : "RGB", 30, 18, NULL);
     GstVideoInfo out = video_info ("RGB", sizes[i % 4][0], sizes[i % 4][1], NULL);
     GstBuffer *input = noise_frame (&in, i);
     g_autoptr (Picture) picture = picture_read (&in, input, CHROMA_SITED);
@@ -198,13 +198,14 @@ GST_END_TEST
 
 GST_START_TEST (transparent_pixels_do_not_darken_their_neighbours)
 {
+  static const gchar *const methods[] = { "bilinear", "bilinear2", "catrom" };
   GstVideoInfo in = video_info ("RGBA", 32, 16, NULL), out = video_info ("RGBA", 16, 8, NULL);
   g_autoptr (Rig) rig = rig_new ("clconvert name=it");
 
-  for (guint i = 0; i < 2; i++) {
+  for (guint i = 0; i < G_N_ELEMENTS (methods); i++) {
     g_autoptr (GstBuffer) input = striped (&in, 1, 0, white, (Color){ 0 });
 
-    rig_set (rig, "it", "method", i ? "catrom" : "bilinear");
+    rig_set (rig, "it", "method", methods[i]);
     rig_ask_for (rig, &out);
 
     g_autoptr (GstBuffer) output = rig_process (rig, &in, input);

@@ -53,7 +53,17 @@ add_axis (GstCLPlan *plan, GstCLScaleMethod method, gboolean vertical, const Gst
   return TRUE;
 }
 
-/* A pass for each axis, with floats between them: far fewer taps than both at once. */
+/* Integers take half the loads of floats, but would cut off an overshoot. */
+static GstCLFrameInfo
+frame_between (const GstCLFrameInfo *in, GstCLScaleMethod method, const GstCLFrameInfo *out)
+{
+  if (method == GST_CL_SCALE_BILINEAR2 && in->format->depth == 8 && out->format->depth == 8 &&
+      !in->format->sub_x)
+    return gst_cl_frame_info_deepened (in);
+  return gst_cl_frame_info_in_floats (in, in->width, in->height);
+}
+
+/* A pass for each axis: far fewer taps than both at once. */
 static gboolean
 add_axes (GstCLPlan *plan, GstCLScaleMethod method, const GstCLFrameInfo *out, GError **error)
 {
@@ -64,8 +74,9 @@ add_axes (GstCLPlan *plan, GstCLScaleMethod method, const GstCLFrameInfo *out, G
 
   /* Going across costs more, so it is done where there are fewer rows. */
   gboolean down_first = out->height < in->height;
-  GstCLFrameInfo between = gst_cl_frame_info_in_floats (
-      in, down_first ? in->width : out->width, down_first ? out->height : in->height);
+  GstCLFrameInfo between = frame_between (in, method, out);
+  between = gst_cl_frame_info_resized (
+      &between, down_first ? in->width : out->width, down_first ? out->height : in->height);
   return add_axis (plan, method, down_first, &between, error) &&
       add_axis (plan, method, !down_first, out, error);
 }
