@@ -4,6 +4,7 @@
 #include "opencv.h"
 
 #include <glib/gstdio.h>
+#include <math.h>
 
 #define AREA (1920. * 1080)
 #define TO(caps) " ! video/x-raw(memory:CLMemory)," caps
@@ -93,12 +94,16 @@ print_operations (const Device *device, gboolean with_peers)
     if (only && !g_regex_match_simple (only, op->name, 0, 0))
       continue;
 
-    gdouble ms = IN_CHILD (gdouble, time_operation ((Shape){ op->format, 1920, 1080 }, op->work)),
-            peer_ms = 0;
+    Shape shape = { op->format, 1920, 1080 };
+    gdouble ms = NAN, peer_ms = NAN;
+    for (guint round = 0; round < n_rounds_on (device); round++) {
+      ms = fmin (ms, IN_CHILD (gdouble, time_operation (shape, op->work)));
 #ifdef HAVE_OPENCV
-    if (with_peers && op->peer)
-      peer_ms = IN_CHILD (gdouble, time_opencv (op->peer, device->name, device->is_gpu));
+      if (with_peers && op->peer)
+        peer_ms = fmin (
+            peer_ms, IN_CHILD (gdouble, time_opencv (op->peer, device->name, device->is_gpu)));
 #endif
+    }
     printf ("| %s | %s | %.3f | %.3f |", op->name, op->format, ms, op->bytes * AREA / bytes_per_ms);
     if (peer_ms > 0)
       printf (" %s | %.3f (%s) |\n", op->peer, peer_ms, verdict (ms > 0 && ms <= peer_ms, FALSE));

@@ -24,17 +24,26 @@ print_latency (const Device *device, gboolean with_peers)
 }
 
 static void
-print_streams (void)
+print_streams (const Device *device)
 {
-  gdouble alone = 0;
+  static const guint counts[] = { 1, 8, 64 };
+  Load best[G_N_ELEMENTS (counts)] = { 0 };
 
+  for (guint round = 0; round < n_rounds_on (device); round++) {
+    for (guint i = 0; i < G_N_ELEMENTS (counts); i++) {
+      Load load = IN_CHILD (
+          Load, run_streams ((Streams){ { "NV12", 1920, 1080 }, GAIN OUT, counts[i], 2 }));
+
+      best[i] = load.fps > best[i].fps ? load : best[i];
+    }
+  }
   puts ("\n| 1080p streams | Frames/s | Of one stream's | Slowest, of the mean | Frames held | "
         "While steady | Peak MiB |\n|--:|--:|--:|--:|--:|--:|--:|");
-  for (guint count = 1; count <= 64; count *= 8) {
-    Load load =
-        IN_CHILD (Load, run_streams ((Streams){ { "NV12", 1920, 1080 }, GAIN OUT, count, 2 }));
+  for (guint i = 0; i < G_N_ELEMENTS (counts); i++) {
+    Load load = best[i];
+    guint count = counts[i];
+    gdouble alone = best[0].fps;
 
-    alone = count == 1 ? load.fps : alone;
     printf ("| %u | %.0f | %.0f%% (%s) | %.0f%% | %u | +%u | %.0f |\n", count, load.fps,
         100 * load.fps / alone, verdict (load.fps >= 0.9 * alone, FALSE),
         100 * load.least_fps * count / load.fps, load.allocations, load.steady_allocations,
@@ -80,7 +89,7 @@ print_chains (void)
 void
 print_scaling (const Device *device, gboolean with_peers)
 {
-  print_streams ();
+  print_streams (device);
   print_sizes ();
   print_chains ();
 }
