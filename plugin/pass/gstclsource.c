@@ -2,10 +2,10 @@
  * too, sees a change to one; #line keeps the compiler's messages pointing at the right place. */
 #include "gstclsource.h"
 
-#include "gstcl-resources.h"
 #include "gstclfile.h"
 #include "gstcltokens.h"
 
+#include <gio/gio.h>
 #include <string.h>
 
 #define MAX_SOURCE_BYTES (16 << 20)
@@ -208,7 +208,8 @@ const gchar *
 gst_cl_source_builtin (const gchar *file)
 {
   g_autofree gchar *path = g_strconcat ("/gst-cl/", file, NULL);
-  g_autoptr (GBytes) bytes = g_resource_lookup_data (gst_cl_get_resource (), path, 0, NULL);
+  /* Not through the generated getter, which gives NULL while another thread registers the data. */
+  g_autoptr (GBytes) bytes = g_resources_lookup_data (path, 0, NULL);
 
   g_assert (bytes);
   return g_bytes_get_data (bytes, NULL);
