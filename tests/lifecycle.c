@@ -118,6 +118,24 @@ GST_START_TEST (no_element_leaks_over_many_pipelines)
 }
 GST_END_TEST
 
+/* A stop shuts an element's source pad first. Here a segment and a frame arrive just then. */
+GST_START_TEST (a_stop_that_overtakes_a_segment_is_no_error)
+{
+  GstVideoInfo info = video_info ("RGBA", 32, 16, NULL);
+  g_autoptr (GstBuffer) input = noise_frame (&info, 1);
+  g_autoptr (Rig) rig = rig_new (INVERT);
+  g_autoptr (GstPad) source = gst_element_get_static_pad (GST_ELEMENT (rig->in), "src");
+  g_autoptr (GstPad) outlet = gst_element_get_static_pad (rig_element (rig, "up"), "src");
+  GstSegment segment;
+
+  gst_buffer_unref (rig_process (rig, &info, input));
+  fail_unless (gst_pad_set_active (outlet, FALSE));
+  gst_segment_init (&segment, GST_FORMAT_TIME);
+  gst_pad_push_event (source, gst_event_new_segment (&segment));
+  fail_unless_equals_int (gst_pad_push (source, gst_buffer_ref (input)), GST_FLOW_FLUSHING);
+}
+GST_END_TEST
+
 static Color
 swapped (const Picture *input, gint x, gint y)
 {
@@ -228,6 +246,7 @@ lifecycle_suite (void)
   tcase_add_test (tcase, a_frame_outlives_its_pipeline);
   tcase_add_test (tcase, every_element_restarts_with_the_same_first_frame_and_releases_everything);
   tcase_add_test (tcase, no_element_leaks_over_many_pipelines);
+  tcase_add_test (tcase, a_stop_that_overtakes_a_segment_is_no_error);
   tcase_add_test (tcase, each_frame_matches_its_own_caps);
   tcase_add_test (tcase, needless_uploads_and_downloads_pass_through);
   tcase_add_test (tcase, a_missing_download_gives_right_frames_or_an_error);

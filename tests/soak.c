@@ -138,13 +138,13 @@ GST_START_TEST (a_branch_comes_and_goes_300_times)
 }
 GST_END_TEST
 
+/* It has no capsfilter, which can give a stream error when it is stopped under its first frame. */
 static Rig *
 start_seekable (void)
 {
-  Rig *rig = rig_parse (
-      "clsrc pixel=\"c.xyz = index * 7 %% 251 / 255.0\" ! "
-      "video/x-raw(memory:CLMemory),width=32,height=16,framerate=100/1 "
-      "! queue max-size-buffers=2 ! " MIRROR " ! cldownload ! appsink name=out max-buffers=2");
+  Rig *rig = rig_parse ("clsrc pixel=\"c.xyz = index * 7 %% 251 / 255.0\" "
+                        "! queue max-size-buffers=2 ! " MIRROR " ! cldownload ! appsink name=out "
+                        "max-buffers=2 caps=video/x-raw,width=32,height=16,framerate=100/1");
 
   rig_play (rig);
   gst_element_get_state (rig->pipeline, NULL, NULL, GST_CLOCK_TIME_NONE);

@@ -94,10 +94,19 @@ gst_cl_base_transform_decide_allocation (GstBaseTransform *transform, GstQuery *
 static gboolean
 gst_cl_base_transform_sink_event (GstBaseTransform *transform, GstEvent *event)
 {
+  gboolean is_eos = GST_EVENT_TYPE (event) == GST_EVENT_EOS;
+  gboolean precedes_frames = GST_EVENT_IS_STICKY (event) && !is_eos;
+
   /* So that a late failure reaches the bus before EOS does. */
-  if (GST_EVENT_TYPE (event) == GST_EVENT_EOS)
+  if (is_eos)
     gst_cl_client_wait (GST_CL_BASE_TRANSFORM (transform)->binding->client, 0);
-  return GST_BASE_TRANSFORM_CLASS (parent_class)->sink_event (transform, event);
+  if (GST_BASE_TRANSFORM_CLASS (parent_class)->sink_event (transform, event))
+    return TRUE;
+
+  /* A stop shuts the source pad first. Upstream would turn a refusal then into a stream error,
+   * whereas its next frame will tell it that we are flushing. */
+  GST_CL_HOLD (GST_OBJECT_GET_LOCK (transform->srcpad));
+  return precedes_frames && !GST_PAD_IS_ACTIVE (transform->srcpad);
 }
 
 static void
