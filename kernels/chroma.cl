@@ -11,11 +11,15 @@ gst_cl_nearest_chroma (int pixel, int mode)
 }
 
 GST_CL_INLINE int
+gst_cl_other_step (int pixel, int mode)
+{
+  return pixel & 1 ? 1 : mode == GST_CL_CHROMA_CENTRED ? -1 : 0;
+}
+
+GST_CL_INLINE int
 gst_cl_other_chroma (int pixel, int mode, int count)
 {
-  int step = pixel & 1 ? 1 : mode == GST_CL_CHROMA_CENTRED ? -1 : 0;
-
-  return gst_cl_clamp_index ((pixel >> 1) + step, count);
+  return gst_cl_clamp_index ((pixel >> 1) + gst_cl_other_step (pixel, mode), count);
 }
 
 GST_CL_INLINE float

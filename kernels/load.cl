@@ -5,13 +5,15 @@
 GST_CL_INLINE float4
 gst_cl_src_chroma_row (GST_CL_INPUT, int x, int dx, int row)
 {
-  float4 nearest =
-      gst_cl_src_chroma (GST_CL_ARGS, (gst_cl_column) (x >> 1) + (((x & 1) + dx) >> 1), row);
+  gst_cl_column own = (gst_cl_column) (x >> 1) + (((x & 1) + dx) >> 1);
+  float4 nearest = gst_cl_src_chroma (GST_CL_ARGS, own, row);
 
   if (GST_CL_SRC_CHROMA_X == GST_CL_CHROMA_REPEATED)
     return nearest;
 
-  int other = gst_cl_other_chroma (x + dx, GST_CL_SRC_CHROMA_X, gst_cl_n->src.chroma_width);
+  gst_cl_column other = GST_CL_ONLY_OWN_PIXEL && gst_cl_inside
+      ? own + gst_cl_other_step (x + dx, GST_CL_SRC_CHROMA_X)
+      : gst_cl_other_chroma (x + dx, GST_CL_SRC_CHROMA_X, gst_cl_n->src.chroma_width);
   return gst_cl_lerp (nearest, gst_cl_src_chroma (GST_CL_ARGS, other, row),
       gst_cl_other_share (GST_CL_SRC_CHROMA_X));
 }

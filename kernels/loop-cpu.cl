@@ -17,6 +17,13 @@
 #define GST_CL_VECTORIZE _Pragma ("clang loop interleave_count(2)")
 #endif
 
+/* Interpolated chroma reaches into the next unit, and a clamp there would load it sample by sample.
+ */
+#if GST_CL_ONLY_OWN_PIXEL && \
+    (GST_CL_SRC_CHROMA_X == GST_CL_CHROMA_CENTRED || GST_CL_SRC_CHROMA_X == GST_CL_CHROMA_COSITED)
+#define GST_CL_REACH 2
+#endif
+
 /* One pixel of each of a tile's units, by component. Unit -1 is the last of the tile before. */
 #define GST_CL_LINE_START 8
 typedef float gst_cl_line[4][GST_CL_LINE_START + GST_CL_TILE];
@@ -28,8 +35,9 @@ typedef struct {
   int first, count, whole;
 } gst_cl_units;
 
+/* With an int for `i`, LLVM gathers the taps of cosited chroma one by one. */
 GST_CL_INLINE void
-gst_cl_put (gst_cl_line line, int i, float4 c)
+gst_cl_put (gst_cl_line line, gst_cl_column i, float4 c)
 {
   line[0][GST_CL_LINE_START + i] = c.x;
   line[1][GST_CL_LINE_START + i] = c.y;
@@ -38,7 +46,7 @@ gst_cl_put (gst_cl_line line, int i, float4 c)
 }
 
 GST_CL_INLINE float4
-gst_cl_get (gst_cl_line line, int i)
+gst_cl_get (gst_cl_line line, gst_cl_column i)
 {
   return (float4) (line[0][GST_CL_LINE_START + i], line[1][GST_CL_LINE_START + i],
       line[2][GST_CL_LINE_START + i], line[3][GST_CL_LINE_START + i]);
@@ -148,7 +156,7 @@ gst_cl_fill_row (GST_CL_INPUT, gst_cl_row row, gst_cl_units units, int y)
 
 #if GST_CL_DST_CHROMA_X != GST_CL_CHROMA_FULL
 GST_CL_INLINE float4
-gst_cl_unit_chroma (private gst_cl_row *rows, int i)
+gst_cl_unit_chroma (private gst_cl_row *rows, gst_cl_column i)
 {
   float4 chroma = -0.f;
 

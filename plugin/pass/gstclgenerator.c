@@ -145,6 +145,8 @@ write_loop_shape (GString *text, const GstCLPass *pass)
       pass->for_cpu, pass->loads_pairs, pass->shares_rows,
       gst_cl_format_plane_is_subsampled (target, 0), in_pairs ? 2 : 1,
       gst_cl_generate_item_rows (pass));
+  g_string_append_printf (
+      text, "#define GST_CL_ONLY_OWN_PIXEL %d\n", reads_in_order && pass->n_sides == 0);
   g_string_append (text, "#define GST_CL_GO_TO_ITEM");
   if (pass->target.info->n_items > 0)
     g_string_append_printf (text,

@@ -153,8 +153,8 @@ fill_numbers (const GstCLPass *pass, GstCLPassNumbers *numbers)
 
   numbers->src = describe_frame (pass->source);
   numbers->dst = describe_frame (pass->target);
-  numbers->gathered_width = gather ? gather->in.width : 0;
-  numbers->gathered_height = gather ? gather->in.height : 0;
+  numbers->gathered_width = gather ? gather->in.width : numbers->src.width;
+  numbers->gathered_height = gather ? gather->in.height : numbers->src.height;
   for (guint i = 0; i < pass->n_sides; i++)
     sides[i] = describe_frame (pass->sides[i]);
   words[0] = 0;
