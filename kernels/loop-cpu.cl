@@ -17,15 +17,15 @@
 #define GST_CL_VECTORIZE _Pragma ("clang loop interleave_count(2)")
 #endif
 
-/* Interpolated chroma reaches into the next unit, and a clamp there would load it sample by sample.
- */
+/* Interpolated chroma reaches into the next unit. With a clamp it is loaded sample by sample. */
 #if GST_CL_ONLY_OWN_PIXEL && \
     (GST_CL_SRC_CHROMA_X == GST_CL_CHROMA_CENTRED || GST_CL_SRC_CHROMA_X == GST_CL_CHROMA_COSITED)
 #define GST_CL_REACH 2
 #endif
 
-/* One pixel of each of a tile's units, by component. Unit -1 is the last of the tile before. */
-#define GST_CL_LINE_START 8
+/* One pixel of each of a tile's units, by component. Unit -1 is the last of the tile before, and
+ * unit 0 starts a cache line. */
+#define GST_CL_LINE_START 16
 typedef float gst_cl_line[4][GST_CL_LINE_START + GST_CL_TILE];
 typedef gst_cl_line gst_cl_row[GST_CL_UNIT];
 
@@ -206,6 +206,12 @@ gst_cl_pass (GST_CL_KERNEL_PARAMETERS)
     return;
   GST_CL_GO_TO_ITEM;
 
+#if GST_CL_ONE_PIXEL && GST_CL_UNIT == 1 && !defined GST_CL_USER_LOOPS
+  /* Going through a tile would cost as much again. */
+  GST_CL_VECTORIZE
+  for (int x = 0; x < width; x++)
+    gst_cl_dst_full (GST_CL_OUT, x, v, gst_cl_head (GST_CL_ARGS, x, 0, v));
+#else
   for (int first = 0; first * GST_CL_UNIT < width; first += GST_CL_TILE) {
     gst_cl_units units = { first,
       min (GST_CL_TILE, (width + GST_CL_UNIT - 1) / GST_CL_UNIT - first),
@@ -226,4 +232,5 @@ gst_cl_pass (GST_CL_KERNEL_PARAMETERS)
       gst_cl_dst_chroma (GST_CL_OUT, first + i, v, gst_cl_unit_chroma (rows, i));
 #endif
   }
+#endif
 }
