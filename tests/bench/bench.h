@@ -121,14 +121,6 @@ n_inputs_of (const Workload *workload)
   return MAX (1, workload->tiles * workload->tiles);
 }
 
-/* A CPU's time is shared with the rest of the machine. So there the contenders of a close race take
- * turns, and each keeps its best. */
-static inline guint
-n_rounds_on (const Device *device)
-{
-  return device->is_gpu ? 1 : 5;
-}
-
 gdouble seconds_now (void);
 gdouble cpu_seconds_now (void);
 

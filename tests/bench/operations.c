@@ -76,6 +76,14 @@ time_operation (Shape shape, const gchar *work)
   return load.device_ms;
 }
 
+/* A CPU's time is shared with the rest of the machine. So there the contenders of a close race take
+ * turns, and each keeps its best. */
+static guint
+n_rounds_on (const Device *device)
+{
+  return device->is_gpu ? 1 : 5;
+}
+
 void
 print_operations (const Device *device, gboolean with_peers)
 {

@@ -27,22 +27,26 @@ static void
 print_streams (const Device *device)
 {
   static const guint counts[] = { 1, 8, 64 };
-  Load best[G_N_ELEMENTS (counts)] = { 0 };
+  /* On a shared CPU one round can be half as fast again as the next. */
+  guint n_rounds = device->is_gpu ? 1 : 20;
+  Load mean[G_N_ELEMENTS (counts)] = { 0 };
 
-  for (guint round = 0; round < n_rounds_on (device); round++) {
+  for (guint round = 0; round < n_rounds; round++) {
     for (guint i = 0; i < G_N_ELEMENTS (counts); i++) {
       Load load = IN_CHILD (
           Load, run_streams ((Streams){ { "NV12", 1920, 1080 }, GAIN OUT, counts[i], 2 }));
 
-      best[i] = load.fps > best[i].fps ? load : best[i];
+      load.fps = mean[i].fps + load.fps / n_rounds;
+      load.least_fps = mean[i].least_fps + load.least_fps / n_rounds;
+      mean[i] = load;
     }
   }
   puts ("\n| 1080p streams | Frames/s | Of one stream's | Slowest, of the mean | Frames held | "
         "While steady | Peak MiB |\n|--:|--:|--:|--:|--:|--:|--:|");
   for (guint i = 0; i < G_N_ELEMENTS (counts); i++) {
-    Load load = best[i];
+    Load load = mean[i];
     guint count = counts[i];
-    gdouble alone = best[0].fps;
+    gdouble alone = mean[0].fps;
 
     printf ("| %u | %.0f | %.0f%% (%s) | %.0f%% | %u | +%u | %.0f |\n", count, load.fps,
         100 * load.fps / alone, verdict (load.fps >= 0.9 * alone, FALSE),
