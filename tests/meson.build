@@ -10,6 +10,9 @@ support = static_library('support', 'support/elements.c', 'support/picture.c', '
   dependencies: test_deps)
 shim = static_library('shim', 'support/shim.c',
   dependencies: [gst_deps, opencl_dep.partial_dependency(compile_args: true)])
+# For oclgrind.sh.
+shared_module('serial', 'support/serial.c', build_by_default: false,
+  dependencies: [gst_deps, opencl_dep.partial_dependency(compile_args: true)])
 
 tsan = get_option('b_sanitize') != 'thread' ? [] : static_library('tsan', 'support/tsan.c',
   c_args: '-D_GNU_SOURCE', dependencies: gst_deps)

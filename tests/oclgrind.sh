@@ -1,7 +1,6 @@
 #!/usr/bin/env bash
 # Runs the tests of the build at $1 that have small frames on Oclgrind, a simulator that checks every
-# access for bounds and races. It takes both shapes of loop. Oclgrind cannot run two threads' kernels
-# at once, which rules out tests with several branches.
+# access for bounds and races. It takes both shapes of loop.
 set -uo pipefail
 build=$(realpath "$1")
 scratch=$(mktemp -d)
@@ -12,12 +11,15 @@ export G_TEST_SRCDIR GST_PLUGIN_PATH=$build/plugin GST_CL_CACHE_DIR=/dev/null
 export OCL_ICD_VENDORS=$scratch/oclgrind.icd OCLGRIND_DATA_RACES=1 OCLGRIND_CHECK_API=1
 # Oclgrind 21.10 cannot run what LLVM makes of `restrict` in an inlined function.
 export OCLGRIND_BUILD_OPTIONS=-Drestrict=
+meson compile -C "$build" serial >/dev/null || exit
+export OPENCL_LAYERS=$build/tests/libserial.so
 
 status=0
 for kind in cpu discrete; do
   for tests in 'random:random_chains*' 'limits:absurd*' 'pixel:at_and*,position*' 'history:*' \
-    'tensor:every*,regions*,fit*' 'redact:regions_are*,margins*' 'compositor:a_tile*,alpha*' \
-    'cleanup:small_frames*' 'debayer:*pattern*'; do
+    'tensor:every*,regions*,fit*' 'redact:regions_are*,margins*' 'compositor:*' 'inputs:*' \
+    'fusion:*' 'flow:small_pools*,writing*,a_write*,a_copy*' 'cleanup:small_frames*' \
+    'debayer:*pattern*'; do
     GST_CL_DEVICE_KIND=$kind GST_CHECKS=${tests#*:} "$build/tests/test-${tests%%:*}" >"$scratch/log" 2>&1
     result=$?
     echo "$kind $tests: $(grep -F '%: Checks' "$scratch/log")"
