@@ -93,10 +93,16 @@ forget_waits (GstCLWork *work)
     gst_cl_job_unref (work->awaited[--work->n_waits]);
 }
 
+/* Where memory is shared a kernel uses the host's, which must never be freed under it. Elsewhere
+ * the driver keeps a command's memory alive, even if we never get an event for it. */
 cl_event *
 gst_cl_work_next_event (GstCLWork *work)
 {
-  return work->goes_on && !work->arena->context->is_traced ? NULL : &work->next;
+  GstCLContext *context = work->arena->context;
+  gboolean needs_event =
+      !work->goes_on || context->is_traced || gst_cl_context_shares_memory (context);
+
+  return needs_event ? &work->next : NULL;
 }
 
 void
@@ -155,8 +161,11 @@ gst_cl_work_end (GstCLWork *work, GError **error)
   forget_waits (work);
   g_clear_pointer (&work->untraced, clReleaseEvent);
   /* After a failure too, the commands that did get in need their storage. */
-  if (work->is_open)
-    clFinish (work->queue);
+  if (work->is_open &&
+      clEnqueueMarkerWithWaitList (work->queue, 0, NULL, &work->next) == CL_SUCCESS) {
+    g_clear_pointer (&work->last, clReleaseEvent);
+    work->last = work->next;
+  }
   if (work->last) {
     /* Polling would never see unflushed commands end, and a blocking wait flushes by itself. */
     if (!GST_CL_CALL (work->error ? NULL : &work->error, clFlush, work->queue))

@@ -18,14 +18,14 @@ typedef gsize (*Call) (SEVEN (gsize, a), SEVEN (gsize, b));
   X (clCreateImage) X (clCreateKernel) X (clCreateKernelsInProgram) X (clCreateProgramWithBinary) \
   X (clCreateProgramWithSource) X (clCreateSubBuffer) X (clEnqueueCopyBuffer) \
   X (clEnqueueCopyImage) X (clEnqueueFillBuffer) X (clEnqueueFillImage) X (clEnqueueMapBuffer) \
-  X (clEnqueueNDRangeKernel) X (clEnqueueReadBuffer) X (clEnqueueReadBufferRect) \
-  X (clEnqueueReadImage) X (clEnqueueUnmapMemObject) X (clEnqueueWriteBuffer) \
-  X (clEnqueueWriteImage) X (clFinish) X (clFlush) X (clGetEventInfo) X (clGetEventProfilingInfo) \
-  X (clGetKernelArgInfo) X (clGetKernelInfo) X (clGetKernelWorkGroupInfo) X (clGetMemObjectInfo) \
-  X (clGetProgramBuildInfo) X (clGetProgramInfo) X (clReleaseCommandQueue) X (clReleaseContext) \
-  X (clReleaseEvent) X (clReleaseKernel) X (clReleaseMemObject) X (clReleaseProgram) \
-  X (clRetainContext) X (clRetainEvent) X (clRetainMemObject) X (clSetKernelArg) \
-  X (clWaitForEvents)
+  X (clEnqueueMarkerWithWaitList) X (clEnqueueNDRangeKernel) X (clEnqueueReadBuffer) \
+  X (clEnqueueReadBufferRect) X (clEnqueueReadImage) X (clEnqueueUnmapMemObject) \
+  X (clEnqueueWriteBuffer) X (clEnqueueWriteImage) X (clFlush) X (clGetEventInfo) \
+  X (clGetEventProfilingInfo) X (clGetKernelArgInfo) X (clGetKernelInfo) \
+  X (clGetKernelWorkGroupInfo) X (clGetMemObjectInfo) X (clGetProgramBuildInfo) \
+  X (clGetProgramInfo) X (clReleaseCommandQueue) X (clReleaseContext) X (clReleaseEvent) \
+  X (clReleaseKernel) X (clReleaseMemObject) X (clReleaseProgram) X (clRetainContext) \
+  X (clRetainEvent) X (clRetainMemObject) X (clSetKernelArg) X (clWaitForEvents)
 /* clang-format on */
 
 #define DEFINE(name) \

@@ -457,3 +457,9 @@ clEnqueueFillImage (cl_command_queue queue, cl_mem image, const void *color, con
 {
   return FORWARD (clEnqueueFillImage, image, color, origin, region);
 }
+
+cl_int
+clEnqueueMarkerWithWaitList (cl_command_queue queue, ORDER)
+{
+  return enqueued (CALL (clEnqueueMarkerWithWaitList, queue, n_waits, waits, event), event);
+}
