@@ -20,6 +20,7 @@ time_opencv (const gchar *job, const gchar *device_name, gboolean is_gpu)
   const cv::Size size (1920, 1080), smaller (1280, 720);
   const cv::Matx33d homography (1.1, 0.1, -90, 0.05, 1.1, -90, 0.00002, 0.00003, 1);
   cv::UMat in (size, CV_8UC4), nv12 (1620, 1920, CV_8UC1), map, out, between, wide;
+  const cv::UMat background (size, CV_8UC4, cv::Scalar::all (128));
   cv::Mat_<cv::Vec2f> positions (size);
   cv::randu (in, 0, 256);
   cv::randu (nv12, 0, 256);
@@ -60,6 +61,7 @@ time_opencv (const gchar *job, const gchar *device_name, gboolean is_gpu)
     { "medianBlur 5", [&] { cv::medianBlur (in, out, 5); } },
     { "warpPerspective", [&] { cv::warpPerspective (in, out, homography, size); } },
     { "remap", [&] { cv::remap (in, out, map, cv::noArray (), cv::INTER_LINEAR); } },
+    { "addWeighted", [&] { cv::addWeighted (in, 0.5, background, 0.5, 0, out); } },
     { "cvtColor, resize, convertTo",
         [&] {
           cv::cvtColor (nv12, wide, cv::COLOR_YUV2RGB_NV12);

@@ -50,7 +50,7 @@ static const Operation operations[] = {
   { "undistort", "RGBA",
       "clundistort camera-matrix=\"<1500,0,960,0,1500,540,0,0,1>\" distortion=\"<-0.3,0.1,0,0>\"",
       8, "remap" },
-  { "blend", "RGBA", "clcompositor sink_0::alpha=0.5", 8 },
+  { "blend", "RGBA", "clcompositor sink_0::alpha=0.5", 8, "addWeighted" },
   { "tensor, 640x640", "NV12", "cltensor width=640 height=640 ! other/tensors(memory:CLMemory)",
       3.87, "cvtColor, resize, convertTo" },
   { "motion", "NV12", "clmotion", 1.5 },
