@@ -116,6 +116,8 @@ pass_with_branch (Rig *rig, guint64 *number, guint count)
   gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_IDLE, cut_off, done, NULL);
   g_async_queue_pop (done);
   gst_element_release_request_pad (rig_element (rig, "tee"), pad);
+  /* The pipeline may still be on its way to PLAYING, and would start the branch again. */
+  gst_element_set_locked_state (branch, TRUE);
   gst_element_set_state (branch, GST_STATE_NULL);
   gst_bin_remove (GST_BIN (rig->pipeline), branch);
   pass_frames (rig, number, count);
