@@ -76,13 +76,19 @@ pass_frames (Rig *rig, guint64 *number, guint count)
 }
 
 static GstPadProbeReturn
+announce (GstPad *pad, GstPadProbeInfo *info, gpointer done)
+{
+  g_async_queue_push (done, pad);
+  return GST_PAD_PROBE_REMOVE;
+}
+
+static GstPadProbeReturn
 cut_off (GstPad *pad, GstPadProbeInfo *info, gpointer done)
 {
   g_autoptr (GstPad) peer = gst_pad_get_peer (pad);
 
   gst_pad_unlink (pad, peer);
-  g_async_queue_push (done, pad);
-  return GST_PAD_PROBE_REMOVE;
+  return announce (pad, info, done);
 }
 
 /* Nothing may pass meanwhile. A pad that tee adds under new caps keeps the old ones, and one that
@@ -105,14 +111,18 @@ static void
 pass_with_branch (Rig *rig, guint64 *number, guint count)
 {
   GstElement *branch = gst_parse_bin_from_description (
-      "queue ! " INVERT " ! cldownload ! fakesink async=false", TRUE, NULL);
+      "queue ! " INVERT " ! cldownload ! fakesink name=end async=false", TRUE, NULL);
   g_autoptr (GAsyncQueue) done = g_async_queue_new ();
+  g_autoptr (GstElement) end = gst_bin_get_by_name (GST_BIN (branch), "end");
 
+  gst_pad_add_probe (GST_BASE_SINK_PAD (end), GST_PAD_PROBE_TYPE_BUFFER, announce, done, NULL);
   gst_bin_add (GST_BIN (rig->pipeline), branch);
   fail_unless (gst_element_sync_state_with_parent (branch));
 
   g_autoptr (GstPad) pad = link_to_tee (rig_element (rig, "tee"), branch);
   pass_frames (rig, number, count);
+  /* A branch that has carried no frame proves nothing, and leaves its program to be built later. */
+  g_async_queue_pop (done);
   gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_IDLE, cut_off, done, NULL);
   g_async_queue_pop (done);
   gst_element_release_request_pad (rig_element (rig, "tee"), pad);
