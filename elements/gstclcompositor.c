@@ -24,7 +24,7 @@ GST_ELEMENT_REGISTER_DEFINE (clcompositor, "clcompositor", GST_RANK_NONE, GST_TY
 static void
 replan (GstCLCompositor *self)
 {
-  g_autoptr (GPtrArray) pads = gst_cl_aggregator_list_pads (GST_AGGREGATOR (self));
+  g_autoptr (GstCLList) pads = gst_cl_aggregator_list_pads (GST_AGGREGATOR (self));
 
   for (guint i = 0; i < pads->len; i++)
     gst_cl_compositor_pad_replan (pads->pdata[i]);
@@ -57,6 +57,18 @@ gst_cl_compositor_start (GstAggregator *base)
   return PARENT->start (base);
 }
 
+static gboolean
+gst_cl_compositor_sink_event (GstAggregator *base, GstAggregatorPad *pad, GstEvent *event)
+{
+  GstCaps *caps;
+
+  if (GST_EVENT_TYPE (event) == GST_EVENT_CAPS) {
+    gst_event_parse_caps (event, &caps);
+    gst_cl_compositor_pad_expect_caps (GST_CL_COMPOSITOR_PAD (pad), caps);
+  }
+  return PARENT->sink_event (base, pad, event);
+}
+
 /* An input with alpha counts for more than any without. */
 static gint64
 say_of (const GstVideoInfo *info)
@@ -68,7 +80,7 @@ say_of (const GstVideoInfo *info)
 static GstCaps *
 gst_cl_compositor_update_caps (GstVideoAggregator *base, GstCaps *downstream)
 {
-  g_autoptr (GPtrArray) pads = gst_cl_aggregator_list_pads (GST_AGGREGATOR (base));
+  g_autoptr (GstCLList) pads = gst_cl_aggregator_list_pads (GST_AGGREGATOR (base));
   gint64 right = 0, bottom = 0;
   gint fps_n = 0, fps_d = 1;
   GstVideoInfo like;
@@ -112,7 +124,7 @@ gst_cl_compositor_negotiated_src_caps (GstAggregator *base, GstCaps *caps)
 static GstFlowReturn
 gst_cl_compositor_create_output_buffer (GstVideoAggregator *base, GstBuffer **output)
 {
-  *output = gst_buffer_new ();
+  *output = gst_cl_shell_new ();
   return GST_FLOW_OK;
 }
 
@@ -135,7 +147,7 @@ gst_cl_compositor_aggregate_frames (GstVideoAggregator *base, GstBuffer *output)
 {
   GstCLCompositor *self = GST_CL_COMPOSITOR (base);
   GstCLBinding *binding = self->binding;
-  g_autoptr (GPtrArray) pads = gst_cl_aggregator_list_pads (GST_AGGREGATOR (base));
+  g_autoptr (GstCLList) pads = gst_cl_aggregator_list_pads (GST_AGGREGATOR (base));
   GstBuffer *lowest =
       pads->len > 0 ? gst_video_aggregator_pad_get_current_buffer (pads->pdata[0]) : NULL;
   g_autoptr (GError) error = NULL;
@@ -182,6 +194,7 @@ gst_cl_compositor_class_init (GstCLCompositorClass *klass)
   gst_cl_class_add_scale_method (klass);
   aggregator->start = gst_cl_compositor_start;
   aggregator->stop = gst_cl_compositor_stop;
+  aggregator->sink_event = gst_cl_compositor_sink_event;
   aggregator->negotiated_src_caps = gst_cl_compositor_negotiated_src_caps;
   video->update_caps = gst_cl_compositor_update_caps;
   video->create_output_buffer = gst_cl_compositor_create_output_buffer;

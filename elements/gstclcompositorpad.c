@@ -17,6 +17,8 @@ struct _GstCLCompositorPad {
   /* To the tile, for frames of these caps. NULL when it must be made again. */
   GstCLPlan *plan;
   GstCaps *caps;
+  /* The latest event's, until a frame has them. */
+  GstCaps *coming;
   gint64 x, y;
 };
 
@@ -97,22 +99,38 @@ make_plan (
   return TRUE;
 }
 
+void
+gst_cl_compositor_pad_expect_caps (GstCLCompositorPad *pad, GstCaps *caps)
+{
+  gst_caps_replace (&pad->coming, caps);
+}
+
+/* Returns whether the present frame's caps are new. Only a sample tells, and that is allocated. */
+static gboolean
+take_caps (GstCLCompositorPad *pad, GstAggregator *aggregator)
+{
+  g_autoptr (GstSample) sample =
+      gst_aggregator_peek_next_sample (aggregator, GST_AGGREGATOR_PAD (pad));
+  GstCaps *caps = sample ? gst_sample_get_caps (sample) : NULL;
+
+  if (caps == pad->coming)
+    gst_clear_caps (&pad->coming);
+  /* The parent forgets the caps when it clears a stale frame, though they still hold. */
+  return caps && gst_caps_replace (&pad->caps, caps);
+}
+
 /* Adds the pad's present frame to the canvas, if it has one, and its regions to `output`. */
 gboolean
 gst_cl_compositor_pad_add_layer (GstCLCompositorPad *pad, GstCLBinding *binding,
     GstCLCanvas *canvas, const GstCLFrameInfo *out, GstBuffer *output, GError **error)
 {
-  g_autoptr (GstSample) sample =
-      gst_aggregator_peek_next_sample (GST_AGGREGATOR (binding->element), GST_AGGREGATOR_PAD (pad));
-  GstBuffer *buffer = sample ? gst_sample_get_buffer (sample) : NULL;
+  GstBuffer *buffer = gst_video_aggregator_pad_get_current_buffer (&pad->parent);
   GstCLSettings *settings = gst_cl_settings_of (pad);
 
   if (!buffer || gst_buffer_n_memory (buffer) == 0)
     return TRUE;
 
-  /* The parent forgets the caps when it clears a stale frame, though they still hold. */
-  gboolean has_new_caps =
-      gst_sample_get_caps (sample) && gst_caps_replace (&pad->caps, gst_sample_get_caps (sample));
+  gboolean has_new_caps = pad->coming && take_caps (pad, GST_AGGREGATOR (binding->element));
   if (gst_cl_settings_take_snapshot (settings) || has_new_caps)
     gst_cl_compositor_pad_replan (pad);
   if (!pad->caps)
@@ -147,6 +165,7 @@ gst_cl_compositor_pad_finalize (GObject *object)
 {
   gst_cl_compositor_pad_replan (GST_CL_COMPOSITOR_PAD (object));
   gst_clear_caps (&GST_CL_COMPOSITOR_PAD (object)->caps);
+  gst_clear_caps (&GST_CL_COMPOSITOR_PAD (object)->coming);
   G_OBJECT_CLASS (gst_cl_compositor_pad_parent_class)->finalize (object);
 }
 

@@ -11,6 +11,7 @@ G_DECLARE_FINAL_TYPE (
     GstCLCompositorPad, gst_cl_compositor_pad, GST, CL_COMPOSITOR_PAD, GstVideoAggregatorPad)
 
 void gst_cl_compositor_pad_get_extent (GstCLCompositorPad *pad, gint64 *right, gint64 *bottom);
+void gst_cl_compositor_pad_expect_caps (GstCLCompositorPad *pad, GstCaps *caps);
 void gst_cl_compositor_pad_replan (GstCLCompositorPad *pad);
 gboolean gst_cl_compositor_pad_add_layer (GstCLCompositorPad *pad, GstCLBinding *binding,
     GstCLCanvas *canvas, const GstCLFrameInfo *out, GstBuffer *output, GError **error);

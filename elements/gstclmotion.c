@@ -10,7 +10,7 @@ G_DECLARE_FINAL_TYPE (GstCLMotion, gst_cl_motion, GST, CL_MOTION, GstCLBaseFilte
 
 struct _GstCLMotion {
   GstCLBaseFilter parent;
-  GArray *ignored;
+  GstCLList *ignored;
   GstCLFeedback feedback;
   GstCLMotionGrid *grid;
   gboolean moving;
@@ -42,7 +42,7 @@ gst_cl_motion_load (GstCLBaseFilter *base, const GstCLSettings *settings, GstCLA
 static void
 gst_cl_motion_unload (GstCLBaseFilter *base)
 {
-  g_clear_pointer (&GST_CL_MOTION (base)->ignored, g_array_unref);
+  g_clear_pointer (&GST_CL_MOTION (base)->ignored, gst_cl_list_free);
   g_clear_pointer (&GST_CL_MOTION (base)->grid, gst_cl_motion_grid_free);
   GST_CL_MOTION (base)->moving = FALSE;
 }
@@ -90,14 +90,14 @@ gst_cl_motion_plan (GstCLBaseFilter *base, GstCLPlan *plan, GError **error)
 
 /* Returns whether there are any. */
 static gboolean
-attach_areas (GstCLMotion *self, const GstCLPlan *plan, GBytes *scores, GstBuffer *output)
+attach_areas (GstCLMotion *self, const GstCLPlan *plan, const gfloat *scores, GstBuffer *output)
 {
-  g_autoptr (GArray) areas = gst_cl_motion_grid_find (self->grid, g_bytes_get_data (scores, NULL),
-      (gfloat) gst_cl_settings_get_double (plan->settings, "threshold"));
+  g_autoptr (GstCLList) areas = gst_cl_motion_grid_find (
+      self->grid, scores, (gfloat) gst_cl_settings_get_double (plan->settings, "threshold"));
   gint count = 0;
 
   for (guint i = 0; i < areas->len; i++) {
-    GstCLRegion *area = &g_array_index (areas, GstCLRegion, i);
+    GstCLRegion *area = &GST_CL_LIST_AT (areas, GstCLRegion, i);
 
     if (gst_cl_region_clip (area, plan->in) &&
         area->width * area->height >= gst_cl_settings_get_int (plan->settings, "min-area")) {
@@ -117,13 +117,13 @@ gst_cl_motion_process (GstCLBaseFilter *base, const GstCLPlan *plan, GstCLMemory
   GstClockTime now = GST_BUFFER_PTS (input);
   g_autoptr (GstCLMemory) grid =
       gst_cl_plan_apply_recursively (plan, frame, &self->feedback, error);
-  g_autoptr (GBytes) scores =
+  g_autoptr (GstCLStorage) scores =
       grid ? gst_cl_memory_read_tensor (grid, plan->binding->arena, error) : NULL;
 
   if (!scores)
     return NULL;
 
-  gboolean moves = attach_areas (self, plan, scores, output);
+  gboolean moves = attach_areas (self, plan, (const gfloat *) scores->data, output);
   if (moves || !GST_CLOCK_TIME_IS_VALID (self->stirred))
     self->stirred = now;
 

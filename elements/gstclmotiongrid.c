@@ -52,14 +52,14 @@ gst_cl_motion_grid_fits (const GstCLMotionGrid *grid, gint columns, gint rows, g
 
 /* From now on, the cells that touch one of the boxes never move. */
 void
-gst_cl_motion_grid_ignore (GstCLMotionGrid *grid, const GArray *boxes)
+gst_cl_motion_grid_ignore (GstCLMotionGrid *grid, const GstCLList *boxes)
 {
   for (gint i = 0; i < grid->columns * grid->rows; i++) {
     gint size = grid->cell_size, x = i % grid->columns * size, y = i / grid->columns * size;
 
     grid->cells[i].ignored = FALSE;
     for (guint k = 0; k < boxes->len; k++) {
-      const GstCLRegion *box = &g_array_index (boxes, GstCLRegion, k);
+      const GstCLRegion *box = &GST_CL_LIST_AT (boxes, GstCLRegion, k);
 
       grid->cells[i].ignored |= MAX (box->x, x) < MIN (box->x + box->width, x + size) &&
           MAX (box->y, y) < MIN (box->y + box->height, y + size);
@@ -176,17 +176,17 @@ box_area (GstCLMotionGrid *grid, gint first, gfloat threshold)
 }
 
 /* Returns a region for each area. One that does not move is empty. */
-GArray *
+GstCLList *
 gst_cl_motion_grid_find (GstCLMotionGrid *grid, const gfloat *scores, gfloat threshold)
 {
-  GArray *areas = g_array_new (FALSE, FALSE, sizeof (GstCLRegion));
+  GstCLList *areas = gst_cl_list_new (sizeof (GstCLRegion));
 
   judge_cells (grid, scores, threshold);
   for (gint i = 0; i < grid->columns * grid->rows; i++) {
     if (grid->cells[i].foreign && !grid->cells[i].visited) {
       GstCLRegion area = box_area (grid, i, threshold);
 
-      g_array_append_val (areas, area);
+      gst_cl_list_add (areas, &area);
     }
   }
   return areas;

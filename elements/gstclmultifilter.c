@@ -64,7 +64,7 @@ gst_cl_multi_filter_sink_event (GstAggregator *base, GstAggregatorPad *pad, GstE
 static GstFlowReturn
 gst_cl_multi_filter_update_src_caps (GstAggregator *base, GstCaps *downstream, GstCaps **caps)
 {
-  g_autoptr (GPtrArray) pads = gst_cl_sync_pads_list (base);
+  g_autoptr (GstCLList) pads = gst_cl_sync_pads_list (base);
   GstCLSyncPad *lead = pads->len > 0 ? pads->pdata[0] : NULL;
 
   if (!lead || !lead->caps)
@@ -90,16 +90,16 @@ gst_cl_multi_filter_negotiated_src_caps (GstAggregator *base, GstCaps *caps)
 static GstClockTime
 gst_cl_multi_filter_get_next_time (GstAggregator *base)
 {
-  g_autoptr (GPtrArray) pads = gst_cl_sync_pads_list (base);
+  g_autoptr (GstCLList) pads = gst_cl_sync_pads_list (base);
 
   return pads->len > 0 ? gst_cl_sync_pad_next_time (pads->pdata[0]) : GST_CLOCK_TIME_NONE;
 }
 
 static GstCLMemory *
-run (GstCLMultiFilter *self, const GPtrArray *pads, GstBuffer *output, GError **error)
+run (GstCLMultiFilter *self, const GstCLList *pads, GstBuffer *output, GError **error)
 {
   static const gdouble black[4] = { 0, 0, 0, 1 };
-  g_autoptr (GPtrArray) frames = g_ptr_array_new_with_free_func ((GDestroyNotify) gst_memory_unref);
+  g_autoptr (GstCLList) frames = gst_cl_list_new_of_pointers ((GDestroyNotify) gst_memory_unref);
 
   if (pads->len > GST_CL_MAX_INPUTS) {
     g_set_error (error, GST_CL_ERROR_SETTINGS, "There are %u inputs, and the limit is %d",
@@ -117,18 +117,18 @@ run (GstCLMultiFilter *self, const GPtrArray *pads, GstBuffer *output, GError **
 
     if (!frame)
       return NULL;
-    g_ptr_array_add (frames, frame);
+    gst_cl_list_add_pointer (frames, frame);
   }
   return gst_cl_code_run (
       self->code, (GstCLMemory **) frames->pdata, frames->len, &self->out, output, error);
 }
 
 static GstFlowReturn
-push_output (GstCLMultiFilter *self, const GPtrArray *pads)
+push_output (GstCLMultiFilter *self, const GstCLList *pads)
 {
   GstSegment *segment = &GST_AGGREGATOR_PAD (self->parent.srcpad)->segment;
   const GstCLSyncPad *lead = pads->pdata[0];
-  g_autoptr (GstBuffer) output = gst_buffer_new ();
+  g_autoptr (GstBuffer) output = gst_cl_shell_new ();
   g_autoptr (GError) error = NULL;
 
   gst_buffer_copy_into (
@@ -154,7 +154,7 @@ static GstFlowReturn
 gst_cl_multi_filter_aggregate (GstAggregator *base, gboolean timeout)
 {
   GstCLMultiFilter *self = GST_CL_MULTI_FILTER (base);
-  g_autoptr (GPtrArray) pads = gst_cl_sync_pads_list (base);
+  g_autoptr (GstCLList) pads = gst_cl_sync_pads_list (base);
   GstCLSyncPad *lead = pads->len > 0 ? pads->pdata[0] : NULL;
   GstClockTime time = lead ? gst_cl_sync_pad_next_time (lead) : GST_CLOCK_TIME_NONE;
   gboolean ready = GST_CLOCK_TIME_IS_VALID (time);

@@ -11,8 +11,8 @@ G_DECLARE_FINAL_TYPE (GstCLOverlay, gst_cl_overlay, GST, CL_OVERLAY, GstCLBaseFi
 
 struct _GstCLOverlay {
   GstCLBaseFilter parent;
-  /* The last frame's rectangles. */
-  GPtrArray *sprites;
+  /* The last frame's rectangles. One that the next frame has taken is NULL. */
+  GstCLList *sprites;
   /* From a label to its picture, or to NULL if it has none. */
   GHashTable *captions;
   GStrv labels;
@@ -62,7 +62,7 @@ gst_cl_overlay_unload (GstCLBaseFilter *base)
 {
   GstCLOverlay *self = GST_CL_OVERLAY (base);
 
-  g_clear_pointer (&self->sprites, g_ptr_array_unref);
+  g_clear_pointer (&self->sprites, gst_cl_list_free);
   g_clear_pointer (&self->captions, g_hash_table_unref);
   g_clear_pointer (&self->labels, g_strfreev);
 }
@@ -73,7 +73,7 @@ gst_cl_overlay_plan (GstCLBaseFilter *base, GstCLPlan *plan, GError **error)
   GstCLOverlay *self = GST_CL_OVERLAY (base);
 
   gst_cl_overlay_unload (base);
-  self->sprites = g_ptr_array_new_with_free_func ((GDestroyNotify) sprite_free);
+  self->sprites = gst_cl_list_new_of_pointers ((GDestroyNotify) sprite_free);
   self->captions = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) caption_free);
   self->labels = gst_cl_settings_get_labels (plan->settings);
   return TRUE;
@@ -106,11 +106,12 @@ get_sprite (GstCLOverlay *self, GstVideoOverlayRectangle *rectangle, GError **er
   for (guint i = 0; i < self->sprites->len; i++) {
     Sprite *old = self->sprites->pdata[i];
 
-    if (old->picture->info.width == (gint) meta->width && g_bytes_get_size (old->bytes) == size &&
+    if (old && old->picture->info.width == (gint) meta->width &&
+        g_bytes_get_size (old->bytes) == size &&
         (old->seqnum == seqnum ||
             gst_buffer_memcmp (pixels, 0, g_bytes_get_data (old->bytes, NULL), size) == 0)) {
       old->seqnum = seqnum;
-      return g_ptr_array_steal_index (self->sprites, i);
+      return g_steal_pointer (&self->sprites->pdata[i]);
     }
   }
 
@@ -126,9 +127,9 @@ get_sprite (GstCLOverlay *self, GstVideoOverlayRectangle *rectangle, GError **er
 }
 
 static gboolean
-is_copy (gconstpointer a, gconstpointer b)
+is_copy (GstVideoOverlayRectangle *a, GstVideoOverlayRectangle *b)
 {
-  GstVideoOverlayRectangle *both[] = { (gpointer) a, (gpointer) b };
+  GstVideoOverlayRectangle *both[] = { a, b };
   struct {
     GstBuffer *pixels;
     gint x, y;
@@ -145,10 +146,10 @@ is_copy (gconstpointer a, gconstpointer b)
 }
 
 /* Each once: a second textoverlay copies the first one's rectangles into a meta of its own. */
-static GPtrArray *
+static GstCLList *
 list_rectangles (GstBuffer *input)
 {
-  GPtrArray *rectangles = g_ptr_array_new ();
+  GstCLList *rectangles = gst_cl_list_new_of_pointers (NULL);
   gpointer state = NULL;
   GstMeta *meta;
 
@@ -159,9 +160,12 @@ list_rectangles (GstBuffer *input)
     for (guint i = 0; i < gst_video_overlay_composition_n_rectangles (composition); i++) {
       GstVideoOverlayRectangle *rectangle =
           gst_video_overlay_composition_get_rectangle (composition, i);
+      guint k = 0;
 
-      if (!g_ptr_array_find_with_equal_func (rectangles, rectangle, is_copy, NULL))
-        g_ptr_array_add (rectangles, rectangle);
+      while (k < rectangles->len && !is_copy (rectangles->pdata[k], rectangle))
+        k++;
+      if (k == rectangles->len)
+        gst_cl_list_add_pointer (rectangles, rectangle);
     }
   }
   return rectangles;
@@ -170,8 +174,8 @@ list_rectangles (GstBuffer *input)
 static gboolean
 add_rectangles (GstCLOverlay *self, GstCLCanvas *canvas, GstBuffer *input, GError **error)
 {
-  g_autoptr (GPtrArray) rectangles = list_rectangles (input);
-  g_autoptr (GPtrArray) used = g_ptr_array_new_with_free_func ((GDestroyNotify) sprite_free);
+  g_autoptr (GstCLList) rectangles = list_rectangles (input);
+  g_autoptr (GstCLList) used = gst_cl_list_new_of_pointers ((GDestroyNotify) sprite_free);
 
   for (guint i = 0; i < rectangles->len; i++) {
     Sprite *sprite = get_sprite (self, rectangles->pdata[i], error);
@@ -179,12 +183,12 @@ add_rectangles (GstCLOverlay *self, GstCLCanvas *canvas, GstBuffer *input, GErro
 
     if (!sprite)
       return FALSE;
-    g_ptr_array_add (used, sprite);
+    gst_cl_list_add_pointer (used, sprite);
     gst_video_overlay_rectangle_get_render_rectangle (rectangles->pdata[i], &x, &y, NULL, NULL);
     gst_cl_canvas_add (canvas, sprite->picture, x, y,
         gst_video_overlay_rectangle_get_global_alpha (rectangles->pdata[i]), GST_CL_OPERATOR_OVER);
   }
-  g_ptr_array_unref (self->sprites);
+  gst_cl_list_free (self->sprites);
   self->sprites = g_steal_pointer (&used);
   return TRUE;
 }
@@ -240,7 +244,7 @@ static gboolean
 add_regions (GstCLOverlay *self, const GstCLPlan *plan, GstCLCanvas *canvas, GstBuffer *input,
     GError **error)
 {
-  g_autoptr (GArray) regions = gst_cl_regions_select (input, plan->in, self->labels);
+  g_autoptr (GstCLList) regions = gst_cl_regions_select (input, plan->in, self->labels);
   GstCLRegion *boxes = (GstCLRegion *) regions->data;
 
   for (guint i = 0; i < regions->len; i++) {

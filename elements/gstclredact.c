@@ -12,7 +12,7 @@ G_DECLARE_FINAL_TYPE (GstCLRedact, gst_cl_redact, GST, CL_REDACT, GstCLBaseFilte
 
 struct _GstCLRedact {
   GstCLBaseFilter parent;
-  GArray *fixed;
+  GstCLList *fixed;
   GStrv labels;
 };
 
@@ -38,7 +38,7 @@ typedef struct {
 static void
 gst_cl_redact_unload (GstCLBaseFilter *base)
 {
-  g_clear_pointer (&GST_CL_REDACT (base)->fixed, g_array_unref);
+  g_clear_pointer (&GST_CL_REDACT (base)->fixed, gst_cl_list_free);
   g_clear_pointer (&GST_CL_REDACT (base)->labels, g_strfreev);
 }
 
@@ -54,7 +54,7 @@ gst_cl_redact_load (GstCLBaseFilter *base, const GstCLSettings *settings, GstCLA
 }
 
 static void
-add_patch (GArray *patches, GstCLRegion box, gdouble margin, const GstCLFrameInfo *frame)
+add_patch (GstCLList *patches, GstCLRegion box, gdouble margin, const GstCLFrameInfo *frame)
 {
   gdouble dx = margin * box.width, dy = margin * box.height;
   GstCLRegion region =
@@ -69,13 +69,13 @@ add_patch (GArray *patches, GstCLRegion box, gdouble margin, const GstCLFrameInf
     (gfloat) region.height };
   patch.across = fmaxf (roundf (patch.width / cell), 1);
   patch.down = fmaxf (roundf (patch.height / cell), 1);
-  g_array_append_val (patches, patch);
+  gst_cl_list_add (patches, &patch);
 }
 
-static GArray *
+static GstCLList *
 list_patches (GstCLRedact *self, const GstCLPlan *plan, GstBuffer *input)
 {
-  GArray *patches = g_array_new (FALSE, FALSE, sizeof (Patch));
+  GstCLList *patches = gst_cl_list_new (sizeof (Patch));
 
   if (gst_cl_settings_get_int (plan->settings, "fail-closed") &&
       gst_buffer_get_custom_meta (input, GST_CL_UNCHECKED_META)) {
@@ -83,18 +83,18 @@ list_patches (GstCLRedact *self, const GstCLPlan *plan, GstBuffer *input)
     return patches;
   }
 
-  g_autoptr (GArray) found = gst_cl_regions_select (input, plan->in, self->labels);
+  g_autoptr (GstCLList) found = gst_cl_regions_select (input, plan->in, self->labels);
   gdouble margin = gst_cl_settings_get_double (plan->settings, "margin");
   for (guint i = 0; i < found->len; i++)
-    add_patch (patches, g_array_index (found, GstCLRegion, i), margin, plan->in);
+    add_patch (patches, GST_CL_LIST_AT (found, GstCLRegion, i), margin, plan->in);
   for (guint i = 0; i < self->fixed->len; i++)
-    add_patch (patches, g_array_index (self->fixed, GstCLRegion, i), 0, plan->in);
+    add_patch (patches, GST_CL_LIST_AT (self->fixed, GstCLRegion, i), 0, plan->in);
   return patches;
 }
 
 /* One launch for all regions. The frame's height is rounded up, so that its storage is recycled. */
 static GstCLMemory *
-take_means (GstCLMemory *frame, const GArray *patches, GstCLArena *arena, GError **error)
+take_means (GstCLMemory *frame, const GstCLList *patches, GstCLArena *arena, GError **error)
 {
   static GstCLBuiltin means = { "redact.cl", "gst_cl_cell_means", GST_CL_OP_GATHER };
   GstCLFrameInfo cells =
@@ -139,7 +139,7 @@ static GstCLMemory *
 gst_cl_redact_process (GstCLBaseFilter *base, const GstCLPlan *plan, GstCLMemory *frame,
     GstBuffer *input, GstBuffer *output, GError **error)
 {
-  g_autoptr (GArray) patches = list_patches (GST_CL_REDACT (base), plan, input);
+  g_autoptr (GstCLList) patches = list_patches (GST_CL_REDACT (base), plan, input);
   g_autoptr (GstCLCanvas) canvas = gst_cl_canvas_new (frame);
   g_autoptr (GstCLMemory) means = NULL;
 
@@ -149,7 +149,7 @@ gst_cl_redact_process (GstCLBaseFilter *base, const GstCLPlan *plan, GstCLMemory
       return NULL;
   }
   for (guint i = 0; i < patches->len; i++) {
-    const Patch *patch = &g_array_index (patches, Patch, i);
+    const Patch *patch = &GST_CL_LIST_AT (patches, Patch, i);
     g_autoptr (GstCLMemory) picture = draw_patch (plan, means, patch, i, error);
 
     if (!picture)

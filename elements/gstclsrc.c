@@ -126,7 +126,7 @@ static GstFlowReturn
 gst_cl_src_create (GstPushSrc *base, GstBuffer **buffer)
 {
   GstCLSrc *self = GST_CL_SRC (base);
-  g_autoptr (GstBuffer) output = gst_buffer_new ();
+  g_autoptr (GstBuffer) output = gst_cl_shell_new ();
   g_autoptr (GError) error = NULL;
 
   if (gst_cl_client_has_failed (self->binding->client))

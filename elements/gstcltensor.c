@@ -20,7 +20,7 @@ struct _GstCLTensor {
   GstCLStep *blank;
   /* The last batch's. A whole frame's do not change, and so are uploaded once. */
   GstCLStep *step;
-  GBytes *items;
+  GstCLList *items;
 };
 
 G_DEFINE_FINAL_TYPE (GstCLTensor, gst_cl_tensor, GST_TYPE_CL_BASE_FILTER)
@@ -117,7 +117,7 @@ gst_cl_tensor_unload (GstCLBaseFilter *base)
   g_clear_pointer (&self->labels, g_strfreev);
   g_clear_pointer (&self->blank, gst_cl_step_unref);
   g_clear_pointer (&self->step, gst_cl_step_unref);
-  g_clear_pointer (&self->items, g_bytes_unref);
+  g_clear_pointer (&self->items, gst_cl_list_free);
 }
 
 static gboolean
@@ -188,37 +188,41 @@ gst_cl_tensor_plan (GstCLBaseFilter *base, GstCLPlan *plan, GError **error)
 }
 
 /* What becomes items, clipped. */
-static GArray *
+static GstCLList *
 list_regions (GstCLTensor *self, const GstCLPlan *plan, GstBuffer *input)
 {
-  GArray *inside = g_array_new (FALSE, FALSE, sizeof (GstCLRegion));
+  GstCLList *inside = gst_cl_list_new (sizeof (GstCLRegion));
 
-  if (!gst_cl_settings_get_int (plan->settings, "from-regions"))
-    return g_array_append_vals (
-        inside, &(GstCLRegion){ 0, 0, plan->in->width, plan->in->height }, 1);
+  if (!gst_cl_settings_get_int (plan->settings, "from-regions")) {
+    gst_cl_list_add (inside, &(GstCLRegion){ 0, 0, plan->in->width, plan->in->height });
+    return inside;
+  }
 
-  g_autoptr (GArray) all = gst_cl_regions_select (input, plan->in, self->labels);
+  g_autoptr (GstCLList) all = gst_cl_regions_select (input, plan->in, self->labels);
   for (guint i = 0; i < all->len; i++) {
-    if (gst_cl_region_clip (&g_array_index (all, GstCLRegion, i), plan->in))
-      g_array_append_val (inside, g_array_index (all, GstCLRegion, i));
+    if (gst_cl_region_clip (&GST_CL_LIST_AT (all, GstCLRegion, i), plan->in))
+      gst_cl_list_add (inside, &GST_CL_LIST_AT (all, GstCLRegion, i));
   }
   return inside;
 }
 
+/* Takes over the list. */
 static gboolean
-use_items (GstCLTensor *self, GBytes *items, GstCLArena *arena, GError **error)
+use_items (GstCLTensor *self, GstCLList *list, GstCLArena *arena, GError **error)
 {
-  if (self->items && g_bytes_equal (items, self->items))
+  g_autoptr (GstCLList) items = list;
+  gsize size = items->len * sizeof (GstCLTensorItem);
+
+  if (self->items && memcmp (items->data, self->items->data, size) == 0)
     return TRUE;
 
   g_autoptr (GstCLStep) step = gst_cl_step_copy (self->blank, &self->blank->in, &self->blank->out);
-  if (!gst_cl_step_upload_table (
-          step, "items", g_bytes_get_data (items, NULL), g_bytes_get_size (items), arena, error))
+  if (!gst_cl_step_upload_table (step, "items", items->data, size, arena, error))
     return FALSE;
   g_clear_pointer (&self->step, gst_cl_step_unref);
-  g_clear_pointer (&self->items, g_bytes_unref);
+  g_clear_pointer (&self->items, gst_cl_list_free);
   self->step = g_steal_pointer (&step);
-  self->items = g_bytes_ref (items);
+  self->items = g_steal_pointer (&items);
   return TRUE;
 }
 
@@ -230,24 +234,26 @@ gst_cl_tensor_process (GstCLBaseFilter *base, const GstCLPlan *plan, GstCLMemory
   GstCLBaseTransform *transform = GST_CL_BASE_TRANSFORM (base);
   GstCLArena *arena = plan->binding->arena;
   const GstCLFrameInfo *tensor = &self->blank->out;
-  g_autoptr (GArray) regions = list_regions (self, plan, input);
+  g_autoptr (GstCLList) regions = list_regions (self, plan, input);
   guint first = transform->part * tensor->n_items;
 
   if (regions->len == 0)
     return NULL;
 
-  const GstCLRegion *batch = &g_array_index (regions, GstCLRegion, first);
+  const GstCLRegion *batch = &GST_CL_LIST_AT (regions, GstCLRegion, first);
   guint count = MIN (regions->len - first, tensor->n_items);
   GstCLFit fit = gst_cl_settings_get_int (plan->settings, "fit");
-  GstCLTensorItem *items = g_new (GstCLTensorItem, tensor->n_items);
-  g_autoptr (GBytes) bytes = g_bytes_new_take (items, tensor->n_items * sizeof *items);
+  GstCLList *items = gst_cl_list_new (sizeof (GstCLTensorItem));
 
-  for (guint i = 0; i < tensor->n_items; i++)
-    items[i] = i < count ? gst_cl_tensor_item_fit (&batch[i], fit, plan->in, tensor)
-                         : GST_CL_TENSOR_ITEM_EMPTY;
-  gst_cl_tensor_items_describe (output, items, batch, count);
+  for (guint i = 0; i < tensor->n_items; i++) {
+    GstCLTensorItem item = i < count ? gst_cl_tensor_item_fit (&batch[i], fit, plan->in, tensor)
+                                     : GST_CL_TENSOR_ITEM_EMPTY;
+
+    gst_cl_list_add (items, &item);
+  }
+  gst_cl_tensor_items_describe (output, items->data, batch, count);
   transform->has_more = first + count < regions->len;
-  if (!use_items (self, bytes, arena, error))
+  if (!use_items (self, items, arena, error))
     return NULL;
 
   g_autoptr (GstCLMemory) result =

@@ -1,5 +1,6 @@
 # Includes point one way: api, base, pass, memory, device.
 library_sources = files(
+  'device/gstclbox.c',
   'device/gstclcache.c',
   'device/gstclclient.c',
   'device/gstclcontext.c',
@@ -7,6 +8,7 @@ library_sources = files(
   'device/gstcldiskcache.c',
   'device/gstclerror.c',
   'device/gstcljob.c',
+  'device/gstcllist.c',
   'device/gstclprogram.c',
   'device/gstcltracer.c',
   'device/gstclwait.c',
@@ -18,6 +20,7 @@ library_sources = files(
   'memory/gstclmapping.c',
   'memory/gstclmemory.c',
   'memory/gstclpool.c',
+  'memory/gstclshell.c',
   'memory/gstclstorage.c',
   'memory/gstcltransfer.c',
   'memory/gstclwork.c',

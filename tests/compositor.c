@@ -241,6 +241,26 @@ await_tile (Rig *rig, gint x, gboolean shown)
     fail_unless (i < 600, "the tile at %d is %s", x, shown ? "missing" : "still there");
 }
 
+/* Frames queue up, so caps run ahead of the frame that is mixed. */
+GST_START_TEST (an_input_may_change_its_caps_with_any_frame)
+{
+  static const gchar *const formats[] = { "RGBx", "GRAY8", "RGBx", "RGBx", "BGR", "RGBx" };
+  g_autoptr (Rig) rig = rig_parse (MIXER ("", ",format=RGBx,width=8,height=8") INPUT ("a"));
+
+  rig_play (rig);
+  for (; rig->n_pushed < G_N_ELEMENTS (formats); rig->n_pushed++) {
+    gdouble level = (40 + 20 * rig->n_pushed) / 255.;
+    GstVideoInfo info = video_info (formats[rig->n_pushed], 8, 8, NULL);
+    g_autoptr (GstBuffer) input = flat_frame (&info, (Color){ level, level, level, 1 });
+
+    push (rig, "a", &info, input);
+  }
+  gst_app_src_end_of_stream (GST_APP_SRC (rig_element (rig, "a")));
+  for (guint i = 0; i < G_N_ELEMENTS (formats); i++)
+    fail_unless_equals_int (pull_level (rig, 7), 40 + 20 * i);
+}
+GST_END_TEST
+
 GST_START_TEST (live_inputs_come_and_go)
 {
   g_autoptr (Rig) rig =
@@ -304,6 +324,7 @@ compositor_suite (void)
   tcase_add_test (tcase, a_tile_keeps_its_shape_if_asked);
   tcase_add_test (tcase, sixty_four_opaque_tiles_are_one_launch_each);
   tcase_add_test (tcase, inputs_of_any_length_and_rate_mix);
+  tcase_add_test (tcase, an_input_may_change_its_caps_with_any_frame);
   tcase_add_test (tcase, live_inputs_come_and_go);
   tcase_add_test (tcase, add_blends_the_colours_and_adds_the_alphas);
   return suite;

@@ -68,6 +68,7 @@ suites = {
   'hostile': two_setups,
   'random': all_setups,
   'soak': two_setups,
+  'heap': two_setups,
   'limits': ['buffer'],
   'errors': ['buffer'],
   'cache': ['buffer'],
@@ -111,6 +112,8 @@ test_env = [
   'GST_REGISTRY=' + meson.current_build_dir() / 'registry.bin',
   # Saving programs costs PoCL a fifth more, and it keeps them anyway. The cache has its own suite.
   'GST_CL_CACHE_DIR=/dev/null',
+  # So that the tests of the heap see all of GLib's allocations.
+  'G_SLICE=always-malloc',
 ]
 # These watch the plugin's calls and its memory. The others mostly wait for the compiler, which
 # meson's poisoning of freed memory slows down.
@@ -128,7 +131,8 @@ foreach name, suite_setups : suites
     groups = []
     if name not in ['devices', 'docs', 'ffmpeg']
       groups += setup == suite_setups[0] ? ['portable'] : []
-      groups += setup == suite_setups[-1] ? ['sanitized'] : []
+      # heap has a malloc() of its own, as the sanitizers do.
+      groups += setup == suite_setups[-1] and name != 'heap' ? ['sanitized'] : []
     endif
     test(name + '-' + setup, program,
       env: test_env + setups[setup] + (name in watched ? [] : ['MALLOC_PERTURB_=0']),

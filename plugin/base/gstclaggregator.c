@@ -93,14 +93,14 @@ gst_cl_aggregator_class_init (gpointer klass, GType pad_type, GstCLFormats forma
 }
 
 /* The sink pads as they are now. A video aggregator has them from the lowest up. */
-GPtrArray *
+GstCLList *
 gst_cl_aggregator_list_pads (GstAggregator *aggregator)
 {
-  GPtrArray *pads = g_ptr_array_new_with_free_func (gst_object_unref);
+  GstCLList *pads = gst_cl_list_new_of_pointers (gst_object_unref);
   GST_CL_HOLD (GST_OBJECT_GET_LOCK (aggregator));
 
   for (GList *pad = GST_ELEMENT (aggregator)->sinkpads; pad; pad = pad->next)
-    g_ptr_array_add (pads, gst_object_ref (pad->data));
+    gst_cl_list_add_pointer (pads, gst_object_ref (pad->data));
   return pads;
 }
 

@@ -130,7 +130,7 @@ make_output (GstCLBaseTransform *self, GstBuffer *input, GError **error)
     note_upload (self, input);
 
   g_autoptr (GstCLMemory) frame = gst_cl_input_get_frame (self->binding, input, &self->in, error);
-  g_autoptr (GstBuffer) output = gst_buffer_new ();
+  g_autoptr (GstBuffer) output = gst_cl_shell_new ();
   if (!frame)
     return NULL;
   gst_buffer_copy_into (output, input, GST_BUFFER_COPY_FLAGS | GST_BUFFER_COPY_TIMESTAMPS, 0, -1);

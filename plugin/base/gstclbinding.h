@@ -3,6 +3,7 @@
 #pragma once
 
 #include "gstclsettings.h"
+#include "memory/gstclshell.h"
 #include "pass/gstclstep.h"
 
 typedef struct {

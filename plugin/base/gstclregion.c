@@ -81,17 +81,17 @@ gst_cl_region_attach (const GstCLRegion *region, GstBuffer *buffer)
 }
 
 static void
-add (GArray *regions, GstCLRegion region, const GstMeta *meta, GQuark label, gint id)
+add (GstCLList *regions, GstCLRegion region, const GstMeta *meta, GQuark label, gint id)
 {
   region.meta = meta;
   region.label = label;
   region.id = id;
-  g_array_append_val (regions, region);
+  gst_cl_list_add (regions, &region);
 }
 
 #ifdef HAVE_ANALYTICS
 static void
-add_detections (GArray *regions, GstMeta *meta)
+add_detections (GstCLList *regions, GstMeta *meta)
 {
   gpointer state = NULL;
   GstAnalyticsODMtd found;
@@ -111,10 +111,10 @@ add_detections (GArray *regions, GstMeta *meta)
 #endif
 
 /* All of the buffer's, as its metas have them. */
-GArray *
+GstCLList *
 gst_cl_regions_read (GstBuffer *buffer)
 {
-  GArray *regions = g_array_new (FALSE, FALSE, sizeof (GstCLRegion));
+  GstCLList *regions = gst_cl_list_new (sizeof (GstCLRegion));
   gpointer state = NULL;
   GstMeta *meta;
 
@@ -144,22 +144,23 @@ is_listed (GQuark label, GStrv labels)
 }
 
 /* Those with one of the labels, or all if that is NULL, in the pixels of the input's frame. */
-GArray *
+GstCLList *
 gst_cl_regions_select (GstBuffer *buffer, const GstCLFrameInfo *frame, GStrv labels)
 {
   const GstVideoCropMeta *crop = gst_cl_input_get_crop (buffer, frame);
-  GArray *regions = gst_cl_regions_read (buffer);
+  GstCLList *regions = gst_cl_regions_read (buffer);
   guint kept = 0;
 
   for (guint i = 0; i < regions->len; i++) {
-    GstCLRegion region = g_array_index (regions, GstCLRegion, i);
+    GstCLRegion region = GST_CL_LIST_AT (regions, GstCLRegion, i);
 
     region.x -= crop ? (gint) crop->x : 0;
     region.y -= crop ? (gint) crop->y : 0;
     if (!labels || is_listed (region.label, labels))
-      g_array_index (regions, GstCLRegion, kept++) = region;
+      GST_CL_LIST_AT (regions, GstCLRegion, kept++) = region;
   }
-  return g_array_set_size (regions, kept);
+  regions->len = kept;
+  return regions;
 }
 
 void
@@ -189,7 +190,7 @@ gst_cl_class_add_boxes (gpointer klass, const gchar *name, const gchar *blurb)
 }
 
 static gboolean
-flatten (const GValue *value, const gchar *name, GArray *numbers, GError **error)
+flatten (const GValue *value, const gchar *name, GstCLList *numbers, GError **error)
 {
   if (!GST_VALUE_HOLDS_ARRAY (value)) {
     GValue number = G_VALUE_INIT;
@@ -197,7 +198,7 @@ flatten (const GValue *value, const gchar *name, GArray *numbers, GError **error
     if (!g_value_transform (value, g_value_init (&number, G_TYPE_FLOAT)))
       return GST_CL_FAIL (
           error, GST_CL_ERROR_SETTINGS, "\"%s\" holds something that is not a number", name);
-    g_array_append_vals (numbers, &(gfloat){ g_value_get_float (&number) }, 1);
+    gst_cl_list_add (numbers, &(gfloat){ g_value_get_float (&number) });
     return TRUE;
   }
   for (guint i = 0; i < gst_value_array_get_size (value); i++) {
@@ -212,15 +213,15 @@ flatten (const GValue *value, const gchar *name, GArray *numbers, GError **error
 /* Replaces *boxes, unless it fails. */
 gboolean
 gst_cl_settings_get_boxes (
-    const GstCLSettings *settings, const gchar *name, GArray **boxes, GError **error)
+    const GstCLSettings *settings, const gchar *name, GstCLList **boxes, GError **error)
 {
-  g_autoptr (GArray) numbers = g_array_new (FALSE, FALSE, sizeof (gfloat));
-  g_autoptr (GArray) found = g_array_new (FALSE, FALSE, sizeof (GstCLRegion));
+  g_autoptr (GstCLList) numbers = gst_cl_list_new (sizeof (gfloat));
+  g_autoptr (GstCLList) found = gst_cl_list_new (sizeof (GstCLRegion));
 
   if (!flatten (gst_cl_settings_get (settings, name), name, numbers, error))
     return FALSE;
   for (guint i = 0; i < numbers->len; i += 4) {
-    const gfloat *box = &g_array_index (numbers, gfloat, i);
+    const gfloat *box = &GST_CL_LIST_AT (numbers, gfloat, i);
 
     if (!isfinite (box[0] + box[1] + box[2] + box[3]) || box[2] < 0 || box[3] < 0)
       return GST_CL_FAIL (error, GST_CL_ERROR_SETTINGS,
@@ -228,7 +229,7 @@ gst_cl_settings_get_boxes (
           i / 4 + 1, name);
     add (found, gst_cl_region_around (box[0], box[1], box[2], box[3]), NULL, 0, 0);
   }
-  g_clear_pointer (boxes, g_array_unref);
+  g_clear_pointer (boxes, gst_cl_list_free);
   *boxes = g_steal_pointer (&found);
   return TRUE;
 }

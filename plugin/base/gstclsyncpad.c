@@ -51,12 +51,12 @@ compare_numbers (gconstpointer a, gconstpointer b)
 }
 
 /* In the order of their numbers, whichever was requested first. */
-GPtrArray *
+GstCLList *
 gst_cl_sync_pads_list (GstAggregator *aggregator)
 {
-  GPtrArray *pads = gst_cl_aggregator_list_pads (aggregator);
+  GstCLList *pads = gst_cl_aggregator_list_pads (aggregator);
 
-  g_ptr_array_sort (pads, compare_numbers);
+  qsort (pads->pdata, pads->len, sizeof (gpointer), compare_numbers);
   return pads;
 }
 

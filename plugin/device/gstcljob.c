@@ -21,7 +21,7 @@ struct _GstCLRetirer {
 GstCLJob *
 gst_cl_job_ref (GstCLJob *job)
 {
-  return g_atomic_rc_box_acquire (job);
+  return gst_cl_box_ref (job);
 }
 
 static void
@@ -34,7 +34,7 @@ job_clear (GstCLJob *job)
 void
 gst_cl_job_unref (GstCLJob *job)
 {
-  g_atomic_rc_box_release_full (job, (GDestroyNotify) job_clear);
+  gst_cl_box_unref (job, (GDestroyNotify) job_clear);
 }
 
 static gboolean
@@ -59,9 +59,9 @@ gst_cl_job_wait (GstCLJob *job, GError **error)
  */
 GstCLJob *
 gst_cl_job_start (GstCLRetirer *retirer, GstCLClient *client, GstCLLane lane, cl_event event,
-    GPtrArray *held, GSList *traces)
+    GstCLList *held, GSList *traces)
 {
-  GstCLJob *job = g_atomic_rc_box_new0 (GstCLJob);
+  GstCLJob *job = gst_cl_box_new (sizeof *job);
 
   job->lane = lane;
   job->event = event;
@@ -100,7 +100,7 @@ retire (GstCLRetirer *retirer, GstCLJob *job, cl_int status)
     job->was_posted = gst_cl_client_fail (job->client, error);
   }
   g_clear_slist (&job->traces, (GDestroyNotify) gst_cl_trace_finish);
-  g_clear_pointer (&job->held, g_ptr_array_unref);
+  g_clear_pointer (&job->held, gst_cl_list_free);
   gst_cl_client_end_job (job->client, &job->ended);
   gst_cl_job_unref (job);
 }

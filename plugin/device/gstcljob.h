@@ -3,6 +3,7 @@
 #pragma once
 
 #include "gstclclient.h"
+#include "gstcllist.h"
 
 typedef enum {
   GST_CL_LANE_UPLOAD,
@@ -24,7 +25,7 @@ typedef struct {
   GList link;
   gboolean was_posted;
   GstCLClient *client;
-  GPtrArray *held;
+  GstCLList *held;
   GSList *traces;
 } GstCLJob;
 
@@ -36,7 +37,7 @@ gboolean gst_cl_retirer_saw_failure (GstCLRetirer *retirer);
 guint gst_cl_retirer_count_jobs (GstCLRetirer *retirer, GstCLLane lane);
 
 GstCLJob *gst_cl_job_start (GstCLRetirer *retirer, GstCLClient *client, GstCLLane lane,
-    cl_event event, GPtrArray *held, GSList *traces);
+    cl_event event, GstCLList *held, GSList *traces);
 GstCLJob *gst_cl_job_ref (GstCLJob *job);
 void gst_cl_job_unref (GstCLJob *job);
 gboolean gst_cl_job_wait (GstCLJob *job, GError **error);

@@ -20,7 +20,12 @@ typedef struct {
 typedef GstCLStorage *(*Way) (Import *import, GError **error);
 
 static G_DEFINE_QUARK (GstCLSeenBy, seen_by);
+static G_DEFINE_QUARK (GstCLPoolBound, pool_bound);
 static G_DEFINE_QUARK (GstCLPoolLoan, pool_loan);
+
+/* A pool that has never lent a buffer has neither. Unsetting its qdata would free memory. */
+#define LENT GINT_TO_POINTER (1)
+#define RETURNED GINT_TO_POINTER (2)
 
 static void
 find_root (Import *import)
@@ -113,21 +118,37 @@ way_pin_in_place (Import *import, GError **error)
   return root_block (import, TRUE) ? way_pinned (import, error) : NULL;
 }
 
+/* The most buffers in the buffer's pool, or 0. Asking copies the pool's configuration, which does
+ * not change while it has buffers, so the buffer remembers the answer. */
 static guint
-pool_bound (GstBufferPool *pool)
+pool_bound (GstBuffer *buffer)
 {
-  g_autoptr (GstStructure) config = pool ? gst_buffer_pool_get_config (pool) : NULL;
-  guint most = 0;
+  if (!buffer->pool)
+    return 0;
 
-  if (config)
-    gst_buffer_pool_config_get_params (config, NULL, NULL, NULL, &most);
+  gpointer known = gst_mini_object_get_qdata (GST_MINI_OBJECT (buffer), pool_bound_quark ());
+  if (known)
+    return GPOINTER_TO_UINT (known) - 1;
+
+  g_autoptr (GstStructure) config = gst_buffer_pool_get_config (buffer->pool);
+  guint most = 0;
+  gst_buffer_pool_config_get_params (config, NULL, NULL, NULL, &most);
+  gst_mini_object_set_qdata (
+      GST_MINI_OBJECT (buffer), pool_bound_quark (), GUINT_TO_POINTER (most + 1), NULL);
   return most;
+}
+
+static gboolean
+begin_pool_loan (GstBufferPool *pool)
+{
+  return g_object_replace_qdata (G_OBJECT (pool), pool_loan_quark (), RETURNED, LENT, NULL, NULL) ||
+      g_object_replace_qdata (G_OBJECT (pool), pool_loan_quark (), NULL, LENT, NULL, NULL);
 }
 
 static void
 end_pool_loan (GstCLMapping *mapping)
 {
-  g_object_set_qdata (G_OBJECT (mapping->buffer->pool), pool_loan_quark (), NULL);
+  g_object_set_qdata (G_OBJECT (mapping->buffer->pool), pool_loan_quark (), RETURNED);
   gst_cl_mapping_free (mapping);
 }
 
@@ -139,14 +160,14 @@ way_wrapped (Import *import, GError **error)
   if (!import->root || !gst_cl_context_shares_memory (import->arena->context))
     return NULL;
 
-  GstBufferPool *pool = import->mapping->buffer->pool;
-  guint bound = pool_bound (pool);
+  GstBuffer *buffer = import->mapping->buffer;
+  guint bound = pool_bound (buffer);
   GstCLBlock *block = bound == 1 ? NULL : root_block (import, TRUE);
   if (!block)
     return NULL;
   if (bound == 0)
     return borrow (import, block, (GDestroyNotify) gst_cl_mapping_free);
-  if (!g_object_replace_qdata (G_OBJECT (pool), pool_loan_quark (), NULL, pool, NULL, NULL))
+  if (!begin_pool_loan (buffer->pool))
     return NULL;
   return borrow (import, block, (GDestroyNotify) end_pool_loan);
 }

@@ -34,7 +34,7 @@ the_allocator (void)
 static GstCLMemory *
 memory_new (GstCLArena *arena, const GstCLFrameInfo *info)
 {
-  GstCLMemory *memory = g_new0 (GstCLMemory, 1);
+  GstCLMemory *memory = gst_cl_box_new (sizeof *memory);
 
   gst_memory_init (
       &memory->parent, 0, the_allocator (), NULL, info->layout.size, 0, 0, info->layout.size);
@@ -117,7 +117,7 @@ gst_cl_memory_get_pending (GstCLMemory *memory)
 {
   GST_CL_HOLD (&memory->lock);
 
-  return memory->pending ? g_atomic_rc_box_acquire (memory->pending) : NULL;
+  return memory->pending ? gst_cl_box_ref (memory->pending) : NULL;
 }
 
 /* Starts whatever puts the frame on the device. `arena` must be on the memory's context. */
@@ -184,13 +184,13 @@ gst_cl_memory_download (GstCLMemory *memory, GstCLArena *arena, GError **error)
   return result;
 }
 
-/* Waits for the bytes of a small tensor. That does not count as a download. */
-GBytes *
+/* Waits for a small tensor to be in host storage. That does not count as a download. */
+GstCLStorage *
 gst_cl_memory_read_tensor (GstCLMemory *memory, GstCLArena *arena, GError **error)
 {
   g_autoptr (GstCLStorage) device = gst_cl_memory_get_device (memory, arena, error);
 
-  return device ? gst_cl_transfer_read_bytes (arena, device, error) : NULL;
+  return device ? gst_cl_transfer_read (arena, device, error) : NULL;
 }
 
 /* Gives the memory host storage that nobody else sees. The pixels must have arrived. */
@@ -281,7 +281,7 @@ gst_cl_memory_copy (GstMemory *parent, gssize offset, gssize size)
   g_mutex_lock (&memory->lock);
   if ((gsize) size == parent->maxsize && memory->n_writers == 0) {
     copy = memory_new (memory->arena, &memory->info);
-    copy->pending = memory->pending ? g_atomic_rc_box_acquire (memory->pending) : NULL;
+    copy->pending = memory->pending ? gst_cl_box_ref (memory->pending) : NULL;
     copy->device = memory->device ? gst_cl_storage_ref (memory->device) : NULL;
     copy->host = memory->host ? gst_cl_storage_ref (memory->host) : NULL;
   }
@@ -305,7 +305,7 @@ gst_cl_allocator_free (GstAllocator *allocator, GstMemory *parent)
   g_clear_pointer (&memory->host, gst_cl_storage_unref);
   gst_cl_arena_unref (memory->arena);
   g_mutex_clear (&memory->lock);
-  g_free (memory);
+  gst_cl_box_unref (memory, NULL);
 }
 
 static void

@@ -6,7 +6,7 @@
 
 #define GST_CL_MEMORY_TYPE "CLMemory"
 
-/* A frame that has not been computed. It is the head of a GLib atomic rc box. */
+/* A frame that has not been computed. It is the head of a box. */
 typedef struct _GstCLPending GstCLPending;
 struct _GstCLPending {
   /* Starts the computation, once. The result can be transferred, and the frame keeps it too. */
@@ -42,7 +42,7 @@ GstCLStorage *gst_cl_memory_get_device (GstCLMemory *memory, GstCLArena *arena, 
 gboolean gst_cl_memory_is_only_on_host (GstCLMemory *memory);
 void gst_cl_memory_replace (GstCLMemory *memory, GstCLStorage *device);
 GstCLStorage *gst_cl_memory_get_exclusive (GstCLMemory *memory);
-GBytes *gst_cl_memory_read_tensor (GstCLMemory *memory, GstCLArena *arena, GError **error);
+GstCLStorage *gst_cl_memory_read_tensor (GstCLMemory *memory, GstCLArena *arena, GError **error);
 GstCLMemory *gst_cl_memory_download (GstCLMemory *memory, GstCLArena *arena, GError **error);
 
 static inline GstCLMemory *

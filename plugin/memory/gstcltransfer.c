@@ -172,9 +172,10 @@ gst_cl_transfer_to_host (
   return g_steal_pointer (&host);
 }
 
-/* Waits for the bytes of a buffer that is not a frame, and so does not count as a download. */
-GBytes *
-gst_cl_transfer_read_bytes (GstCLArena *arena, GstCLStorage *device, GError **error)
+/* Waits for a buffer to be in host storage. It is not a frame, and so does not count as a download.
+ */
+GstCLStorage *
+gst_cl_transfer_read (GstCLArena *arena, GstCLStorage *device, GError **error)
 {
   g_autoptr (GstCLStorage) host = device->data
       ? gst_cl_storage_ref (device)
@@ -189,7 +190,15 @@ gst_cl_transfer_read_bytes (GstCLArena *arena, GstCLStorage *device, GError **er
       &work, clEnqueueReadBuffer, device->objects[0], CL_FALSE, 0, device->layout.size, host->data);
   if (!gst_cl_work_end (&work, error) || !gst_cl_storage_wait (host, error))
     return NULL;
-  return g_bytes_new (host->data, device->layout.size);
+  return g_steal_pointer (&host);
+}
+
+GBytes *
+gst_cl_transfer_read_bytes (GstCLArena *arena, GstCLStorage *device, GError **error)
+{
+  g_autoptr (GstCLStorage) host = gst_cl_transfer_read (arena, device, error);
+
+  return host ? g_bytes_new (host->data, device->layout.size) : NULL;
 }
 
 /* Starts the upload of a table that changes often. Unlike a lasting one, its storage is recycled.

@@ -10,6 +10,7 @@ GstCLStorage *gst_cl_transfer_to_device (
     GstCLArena *arena, GstCLStorage *host, const GstCLFrameInfo *info, GError **error);
 GstCLStorage *gst_cl_transfer_to_host (
     GstCLArena *arena, GstCLStorage *device, const GstCLFrameInfo *info, GError **error);
+GstCLStorage *gst_cl_transfer_read (GstCLArena *arena, GstCLStorage *device, GError **error);
 GBytes *gst_cl_transfer_read_bytes (GstCLArena *arena, GstCLStorage *device, GError **error);
 GstCLStorage *gst_cl_transfer_write_bytes (
     GstCLArena *arena, gconstpointer data, gsize size, GError **error);

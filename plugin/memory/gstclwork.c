@@ -22,18 +22,28 @@ gst_cl_work_begin (GstCLWork *work, GstCLArena *arena, GstCLLane lane)
   guint most = queued > MAX_JOBS_DISCRETE ? 1 : shared ? MAX_JOBS_SHARED : MAX_JOBS_DISCRETE;
 
   *work = (GstCLWork){ arena, .lane = shared ? GST_CL_LANE_COMPUTE : lane,
-    .held = g_ptr_array_new_with_free_func ((GDestroyNotify) gst_cl_storage_unref) };
+    .held = gst_cl_list_new_of_pointers ((GDestroyNotify) gst_cl_storage_unref) };
   work->queue = context->queues[work->lane];
   gst_cl_client_wait (arena->client, most - 1);
+}
+
+static gboolean
+holds (const GstCLWork *work, const GstCLStorage *storage)
+{
+  for (guint i = 0; i < work->held->len; i++) {
+    if (work->held->pdata[i] == storage)
+      return TRUE;
+  }
+  return FALSE;
 }
 
 /* The commands from here on use the storage. */
 void
 gst_cl_work_read (GstCLWork *work, GstCLStorage *storage)
 {
-  if (work->error || g_ptr_array_find (work->held, storage, NULL))
+  if (work->error || holds (work, storage))
     return;
-  g_ptr_array_add (work->held, gst_cl_storage_ref (storage));
+  gst_cl_list_add_pointer (work->held, gst_cl_storage_ref (storage));
 
   g_autoptr (GstCLJob) writer = gst_cl_storage_get_writer (storage);
   if (!writer)
@@ -59,11 +69,12 @@ gst_cl_work_write (GstCLWork *work, GstCLStorage *storage)
   work->written[work->n_written++] = storage;
 }
 
-/* Releases the object when the work is done, before any buffer that it is a part of. */
+/* Releases the object when the work is done, before any storage that the work was told of earlier.
+ */
 void
 gst_cl_work_adopt (GstCLWork *work, cl_mem object)
 {
-  g_ptr_array_insert (work->held, 0, gst_cl_storage_new_object (work->arena, object));
+  gst_cl_list_add_pointer (work->held, gst_cl_storage_new_object (work->arena, object));
 }
 
 /* Sets all its bytes to 0, for later commands in this lane. */
@@ -176,7 +187,7 @@ gst_cl_work_end (GstCLWork *work, GError **error)
     for (guint i = 0; i < work->n_written && !work->error; i++)
       gst_cl_storage_set_writer (work->written[i], job);
   }
-  g_clear_pointer (&work->held, g_ptr_array_unref);
+  g_clear_pointer (&work->held, gst_cl_list_free);
   if (work->error)
     g_propagate_error (error, work->error);
   return !work->error;
@@ -186,11 +197,11 @@ gst_cl_work_end (GstCLWork *work, GError **error)
 void
 gst_cl_work_add_foreign (GstCLArena *arena, GstCLStorage *storage, gboolean writes, cl_event event)
 {
-  GPtrArray *held = g_ptr_array_new_with_free_func ((GDestroyNotify) gst_cl_storage_unref);
+  GstCLList *held = gst_cl_list_new_of_pointers ((GDestroyNotify) gst_cl_storage_unref);
   /* Its own, so that no element waits for the application when it stops. */
   GstCLClient *client = gst_cl_client_new (NULL);
 
-  g_ptr_array_add (held, gst_cl_storage_ref (storage));
+  gst_cl_list_add_pointer (held, gst_cl_storage_ref (storage));
   clRetainEvent (event);
 
   g_autoptr (GstCLJob) job =

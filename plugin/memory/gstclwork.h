@@ -20,7 +20,7 @@ typedef struct {
   /*< private >*/
   GstCLLane lane;
   cl_command_queue queue;
-  GPtrArray *held;
+  GstCLList *held;
   GstCLStorage *written[GST_CL_MAX_WRITTEN];
   guint n_written;
   /* For the next command. The jobs keep the events alive. */

@@ -21,7 +21,7 @@ typedef struct {
 
 struct _GstCLCanvas {
   GstCLFrameInfo info;
-  GArray *layers;
+  GstCLList *layers;
 };
 
 static void
@@ -35,11 +35,10 @@ layer_clear (Layer *layer)
 GstCLCanvas *
 gst_cl_canvas_new (GstCLMemory *background)
 {
-  GstCLCanvas *canvas = g_new0 (GstCLCanvas, 1);
+  GstCLCanvas *canvas = gst_cl_box_new (sizeof *canvas);
 
   canvas->info = background->info;
-  canvas->layers = g_array_new (FALSE, FALSE, sizeof (Layer));
-  g_array_set_clear_func (canvas->layers, (GDestroyNotify) layer_clear);
+  canvas->layers = gst_cl_list_new (sizeof (Layer));
   gst_cl_canvas_add (canvas, background, 0, 0, 1, GST_CL_OPERATOR_SOURCE);
   return canvas;
 }
@@ -47,8 +46,10 @@ gst_cl_canvas_new (GstCLMemory *background)
 void
 gst_cl_canvas_free (GstCLCanvas *canvas)
 {
-  g_array_unref (canvas->layers);
-  g_free (canvas);
+  for (guint i = 0; i < canvas->layers->len; i++)
+    layer_clear (&GST_CL_LIST_AT (canvas->layers, Layer, i));
+  gst_cl_list_free (canvas->layers);
+  gst_cl_box_unref (canvas, NULL);
 }
 
 /* The nearest line of the grid, on which the canvas's far edge always counts as lying. */
@@ -85,18 +86,18 @@ gst_cl_canvas_add (GstCLCanvas *canvas, GstCLMemory *picture, gint64 x, gint64 y
   if (mode == GST_CL_OPERATOR_SOURCE ||
       (opacity == 1 && !gst_cl_format_has_alpha (picture->info.format)))
     layer.hides = cells_of (&canvas->info, &layer, TRUE);
-  g_array_append_val (canvas->layers, layer);
+  gst_cl_list_add (canvas->layers, &layer);
 }
 
 /* Whether the layers from `first` on hide all of the box between them. */
 static gboolean
-is_hidden (const GArray *layers, guint first, Box box)
+is_hidden (const GstCLList *layers, guint first, Box box)
 {
   if (box.left >= box.right || box.top >= box.bottom)
     return TRUE;
 
   for (guint i = first; i < layers->len; i++) {
-    const Box *hides = &g_array_index (layers, Layer, i).hides;
+    const Box *hides = &GST_CL_LIST_AT (layers, Layer, i).hides;
     Box both = { MAX (box.left, hides->left), MAX (box.top, hides->top),
       MIN (box.right, hides->right), MIN (box.bottom, hides->bottom) };
 

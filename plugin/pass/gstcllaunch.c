@@ -15,7 +15,7 @@ typedef struct {
   GstCLEnd inputs[GST_CL_MAX_INPUTS], output, previous;
   GstCLStorage *result;
   /* Owns the storage of all those. */
-  GPtrArray *storages;
+  GstCLList *storages;
 } Launch;
 
 static GstCLForm
@@ -31,7 +31,7 @@ static GstCLStorage *
 own (Launch *launch, GstCLStorage *storage)
 {
   if (storage)
-    g_ptr_array_add (launch->storages, storage);
+    gst_cl_list_add_pointer (launch->storages, storage);
   return storage;
 }
 
@@ -304,8 +304,8 @@ iterate (Launch *launch)
 GstCLMemory *
 gst_cl_launch_call (const GstCLCall *call, GstCLScene *scene, GError **error)
 {
-  g_autoptr (GPtrArray) storages =
-      g_ptr_array_new_with_free_func ((GDestroyNotify) gst_cl_storage_unref);
+  g_autoptr (GstCLList) storages =
+      gst_cl_list_new_of_pointers ((GDestroyNotify) gst_cl_storage_unref);
   Launch launch = { call, scene, .storages = storages };
 
   if (!prepare (&launch, error))

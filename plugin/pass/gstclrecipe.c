@@ -47,7 +47,7 @@ recipe_clear (GstCLRecipe *recipe)
 void
 gst_cl_recipe_unref (GstCLRecipe *recipe)
 {
-  g_atomic_rc_box_release_full (recipe, (GDestroyNotify) recipe_clear);
+  gst_cl_box_unref (recipe, (GDestroyNotify) recipe_clear);
 }
 
 static GstCLEnd
@@ -159,7 +159,7 @@ gst_cl_recipe_copy_to_buffer (GstCLMemory *frame, GstCLArena *arena, GError **er
 static GstCLRecipe *
 recipe_new (void)
 {
-  GstCLRecipe *recipe = g_atomic_rc_box_new0 (GstCLRecipe);
+  GstCLRecipe *recipe = gst_cl_box_new (sizeof *recipe);
 
   recipe->pending = (GstCLPending){ compute, (GDestroyNotify) gst_cl_recipe_unref };
   g_mutex_init (&recipe->lock);

@@ -9,13 +9,13 @@
 GstCLStep *
 gst_cl_step_new (const GstCLOp *op, const GstCLFrameInfo *in, const GstCLFrameInfo *out)
 {
-  GstCLStep *step =
-      g_atomic_rc_box_alloc0 (sizeof (GstCLStep) + (op ? op->n_words : 0) * sizeof (guint32));
+  GstCLStep *step = gst_cl_box_new (sizeof (GstCLStep) + (op ? op->n_words : 0) * sizeof (guint32));
 
   step->op = op ? gst_cl_op_ref (op) : NULL;
   step->in = *in;
   step->out = *out;
-  step->tables = g_new0 (GstCLStorage *, gst_cl_step_n_tables (step));
+  if (op && op->n_tables > 0)
+    step->tables = gst_cl_box_new (op->n_tables * sizeof (GstCLStorage *));
   if (op && (op->flags & GST_CL_OP_YUV)) {
     const GstCLColor from_rgb = { GST_VIDEO_COLOR_MATRIX_BT601, .limited_range = TRUE };
 
@@ -72,7 +72,7 @@ gst_cl_step_copy (const GstCLStep *step, const GstCLFrameInfo *in, const GstCLFr
 GstCLStep *
 gst_cl_step_ref (const GstCLStep *step)
 {
-  return g_atomic_rc_box_acquire ((GstCLStep *) step);
+  return gst_cl_box_ref ((GstCLStep *) step);
 }
 
 static void
@@ -80,14 +80,15 @@ step_clear (GstCLStep *step)
 {
   for (guint i = 0; i < gst_cl_step_n_tables (step); i++)
     g_clear_pointer (&step->tables[i], gst_cl_storage_unref);
-  g_free (step->tables);
+  if (step->tables)
+    gst_cl_box_unref (step->tables, NULL);
   g_clear_pointer (&step->op, gst_cl_op_unref);
 }
 
 void
 gst_cl_step_unref (GstCLStep *step)
 {
-  g_atomic_rc_box_release_full (step, (GDestroyNotify) step_clear);
+  gst_cl_box_unref (step, (GDestroyNotify) step_clear);
 }
 
 static const GstCLParam *

@@ -9,6 +9,7 @@ static const gchar *const settings[][2] = { { "clbalance", "hue=0.3" }, { "clcro
   { "clfilter", "pixel=\"c.x = index / 8.0 + time + previous(0, 0).y + next_state.x++\"" },
   { "clconvert", "! video/x-raw(memory:CLMemory),format=NV12,width=40" },
   { "clundistort", "camera-matrix=\"<50,0,32,0,50,24,0,0,1>\" distortion=\"<-0.2,0,0,0>\"" },
+  { "clmultifilter", "pixel=\"c.x = 1 - c.y\"" },
   { "clcompositor", "background=white sink_0::alpha=0.5" }, { "clfilterbin", "filter=clblur" } };
 
 static gboolean
