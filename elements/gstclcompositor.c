@@ -135,11 +135,9 @@ start_canvas (GstCLCompositor *self)
   static const gdouble shades[][3] = { { 80. / 255, 160. / 255, 1 }, { 0, 0, 1 }, { 1, 1, 1 },
     { 0 } };
   const gdouble *s = shades[gst_cl_settings_get_int (self->binding->settings, "background")];
-  g_autoptr (GstCLMemory) background =
-      gst_cl_recipe_new_checker (&self->out, (const gdouble[]){ s[0], s[0], s[0], s[2] },
-          (const gdouble[]){ s[1], s[1], s[1], s[2] }, self->binding->arena);
 
-  return gst_cl_canvas_new (background);
+  return gst_cl_canvas_new_checker (&self->out, (const gdouble[]){ s[0], s[0], s[0], s[2] },
+      (const gdouble[]){ s[1], s[1], s[1], s[2] }, self->binding->arena);
 }
 
 static GstFlowReturn

@@ -27,14 +27,32 @@ gst_cl_checker (int2 pos, float4 even, float4 odd)
   return gst_cl_pick ((pos.x ^ pos.y) & 8, odd, even);
 }
 
-/* The side is what lies under the picture. `mode` is a GstCLOperator. */
+/* `mode` is a GstCLOperator. */
 GST_CL_INLINE float4
-gst_cl_blend (GST_CL_INPUT, float4 c, int2 pos, int4 picture, float opacity, int mode)
+gst_cl_put_on (float4 under, float4 c, float opacity, int mode)
 {
-  float4 under = GST_CL_SIDE (0, pos.x, pos.y);
   float cover = c.w * opacity, both = cover + under.w * (1.f - cover);
   float4 mixed = gst_cl_lerp (under, c, mode == 0 ? 1.f : both > 0.f ? cover / both : 0.f);
 
   mixed.w = mode == 0 ? cover : mode == 1 ? both : cover + under.w;
-  return gst_cl_pick (gst_cl_is_inside (pos, picture), mixed, under);
+  return mixed;
+}
+
+/* The side is what lies under the picture. */
+GST_CL_INLINE float4
+gst_cl_blend (GST_CL_INPUT, float4 c, int2 pos, int4 picture, float opacity, int mode)
+{
+  float4 under = GST_CL_SIDE (0, pos.x, pos.y);
+
+  return gst_cl_pick (
+      gst_cl_is_inside (pos, picture), gst_cl_put_on (under, c, opacity, mode), under);
+}
+
+/* For a picture whose top left pixel lies at `corner` of gst_cl_checker()'s frame. */
+GST_CL_INLINE float4
+gst_cl_mix_with_squares (
+    float4 c, int2 pos, int2 corner, float4 even, float4 odd, float opacity, int mode)
+{
+  return gst_cl_put_on (
+      gst_cl_checker ((int2) (pos.x + corner.x, pos.y + corner.y), even, odd), c, opacity, mode);
 }

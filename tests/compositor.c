@@ -73,6 +73,8 @@ GST_START_TEST (unscaled_rgba_is_within_two_of_compositor)
       "sink_0::operator=source",
         0 },
     { "compositor background=transparent sink_1::xpos=7", 200 },
+    { "compositor sink_0::xpos=3 sink_0::ypos=5 sink_0::alpha=0.7 sink_1::xpos=20 sink_1::ypos=-4",
+        0 },
   };
 
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
@@ -115,6 +117,20 @@ GST_START_TEST (alpha_blends_and_never_darkens)
   fail_unless (PIXEL (output, 1, 1).g > 0.9);
   FOR_EACH_PIXEL (output, x, y)
     fail_unless (PIXEL (output, x, y).g >= 64. / 255);
+}
+GST_END_TEST
+
+GST_START_TEST (the_lowest_picture_draws_the_background_under_itself)
+{
+  GstVideoInfo info = video_info ("RGBA", 16, 8, NULL);
+  g_autoptr (GstBuffer) veil = flat_frame (&info, (Color){ 1, 1, 1, 0.4 });
+  /* With no alpha in the output, a transparent background is black. */
+  g_autoptr (Rig) rig = rig_parse (MIXER ("background=transparent", ",format=RGBx") INPUT ("a"));
+
+  rig_play (rig);
+  push (rig, "a", &info, veil);
+  fail_unless_equals_int (pull_level (rig, 9), 102);
+  fail_unless_equals_int (rig_count (rig, "launches"), 1);
 }
 GST_END_TEST
 
@@ -320,6 +336,7 @@ compositor_suite (void)
 
   tcase_add_test (tcase, unscaled_rgba_is_within_two_of_compositor);
   tcase_add_test (tcase, alpha_blends_and_never_darkens);
+  tcase_add_test (tcase, the_lowest_picture_draws_the_background_under_itself);
   tcase_add_test (tcase, a_tile_moves_over_yuv_and_leaves_the_rest_exact);
   tcase_add_test (tcase, a_tile_keeps_its_shape_if_asked);
   tcase_add_test (tcase, sixty_four_opaque_tiles_are_one_launch_each);

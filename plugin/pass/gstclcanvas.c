@@ -15,6 +15,8 @@ typedef struct {
   GstCLOperator mode;
   /* The chroma cells that the picture touches, and those in which nothing shows through it. */
   Box window, hides;
+  /* It computes the squares under it, which saves writing them and reading them back. */
+  gboolean mixes_with_squares;
   /* What is painted into the window. NULL if the layer is hidden. */
   GstCLRecipe *recipe;
 } Layer;
@@ -22,6 +24,9 @@ typedef struct {
 struct _GstCLCanvas {
   GstCLFrameInfo info;
   GstCLList *layers;
+  /* Set if the background is squares of these colours. */
+  gboolean has_squares;
+  gdouble even[4], odd[4];
 };
 
 static void
@@ -40,6 +45,22 @@ gst_cl_canvas_new (GstCLMemory *background)
   canvas->info = background->info;
   canvas->layers = gst_cl_list_new (sizeof (Layer));
   gst_cl_canvas_add (canvas, background, 0, 0, 1, GST_CL_OPERATOR_SOURCE);
+  return canvas;
+}
+
+/* The background is squares in two colours. */
+GstCLCanvas *
+gst_cl_canvas_new_checker (
+    const GstCLFrameInfo *info, const gdouble even[4], const gdouble odd[4], GstCLArena *arena)
+{
+  g_autoptr (GstCLMemory) background = gst_cl_recipe_new_checker (info, even, odd, arena);
+  GstCLCanvas *canvas = gst_cl_canvas_new (background);
+
+  canvas->has_squares = TRUE;
+  memcpy (canvas->even, even, sizeof canvas->even);
+  memcpy (canvas->odd, odd, sizeof canvas->odd);
+  if (!gst_cl_format_has_alpha (info->format))
+    canvas->even[3] = canvas->odd[3] = 1;
   return canvas;
 }
 
@@ -72,6 +93,19 @@ cells_of (const GstCLFrameInfo *canvas, const Layer *layer, gboolean whole_only)
     snap (layer->y + layer->picture->info.height, down, canvas->height, !whole_only) };
 }
 
+static gboolean
+blends (const Layer *layer)
+{
+  return layer->opacity < 1 || memcmp (&layer->window, &layer->hides, sizeof (Box)) != 0;
+}
+
+/* Then a layer's window never reaches beyond its picture. */
+static gboolean
+has_no_grid (const GstCLFrameInfo *canvas)
+{
+  return gst_cl_frame_info_grid_x (canvas) * gst_cl_frame_info_grid_y (canvas) == 1;
+}
+
 /* Puts the picture, unscaled, above all that is there. It may lie anywhere and have any format. */
 void
 gst_cl_canvas_add (GstCLCanvas *canvas, GstCLMemory *picture, gint64 x, gint64 y, gdouble opacity,
@@ -86,6 +120,12 @@ gst_cl_canvas_add (GstCLCanvas *canvas, GstCLMemory *picture, gint64 x, gint64 y
   if (mode == GST_CL_OPERATOR_SOURCE ||
       (opacity == 1 && !gst_cl_format_has_alpha (picture->info.format)))
     layer.hides = cells_of (&canvas->info, &layer, TRUE);
+  /* Only the lowest, so that a picture which moves onto another builds nothing. */
+  if (canvas->has_squares && canvas->layers->len == 1 && has_no_grid (&canvas->info) &&
+      blends (&layer)) {
+    layer.mixes_with_squares = TRUE;
+    layer.hides = layer.window;
+  }
   gst_cl_list_add (canvas->layers, &layer);
 }
 
@@ -110,12 +150,6 @@ is_hidden (const GstCLList *layers, guint first, Box box)
   return FALSE;
 }
 
-static gboolean
-blends (const Layer *layer)
-{
-  return layer->opacity < 1 || memcmp (&layer->window, &layer->hides, sizeof (Box)) != 0;
-}
-
 /* Takes over the frame, which may be NULL, and the step. */
 static GstCLMemory *
 extend (GstCLMemory *frame, GstCLStep *step, GstCLArena *arena, GError **error)
@@ -127,35 +161,54 @@ extend (GstCLMemory *frame, GstCLStep *step, GstCLArena *arena, GError **error)
                 : NULL;
 }
 
-/* The pending frame that fills the layer's window. */
-static GstCLMemory *
-fit_to_window (const GstCLFrameInfo *canvas, const Layer *layer, GstCLArena *arena, GError **error)
+static GstCLStep *
+new_blend (const GstCLCanvas *canvas, const Layer *layer, const GstCLFrameInfo *placed,
+    const GstCLFrameInfo *window)
 {
   static GstCLBuiltin blend = { "border.cl", "gst_cl_blend", GST_CL_OP_POINT, .n_sides = 1 };
+  static GstCLBuiltin mix = { "border.cl", "gst_cl_mix_with_squares", GST_CL_OP_POINT };
+  GstCLStep *step = gst_cl_step_new (
+      gst_cl_builtin_get_op (layer->mixes_with_squares ? &mix : &blend), placed, window);
+
+  if (layer->mixes_with_squares) {
+    GST_CL_STEP_SET (step, "corner", layer->window.left, layer->window.top);
+    gst_cl_step_set (step, "even", canvas->even, 4);
+    gst_cl_step_set (step, "odd", canvas->odd, 4);
+  } else {
+    GST_CL_STEP_SET (step, "picture", layer->x - layer->window.left, layer->y - layer->window.top,
+        layer->picture->info.width, layer->picture->info.height);
+  }
+  GST_CL_STEP_SET (step, "opacity", layer->opacity);
+  GST_CL_STEP_SET (step, "mode", layer->mode);
+  return step;
+}
+
+/* The pending frame that fills the layer's window. */
+static GstCLMemory *
+fit_to_window (const GstCLCanvas *canvas, const Layer *layer, GstCLArena *arena, GError **error)
+{
   const GstCLFrameInfo *in = &layer->picture->info;
   gint x = layer->x - layer->window.left, y = layer->y - layer->window.top;
-  GstCLFrameInfo window = gst_cl_frame_info_resized (
-      canvas, layer->window.right - layer->window.left, layer->window.bottom - layer->window.top);
+  GstCLFrameInfo window = gst_cl_frame_info_resized (&canvas->info,
+      layer->window.right - layer->window.left, layer->window.bottom - layer->window.top);
   GstCLMemory *frame = gst_cl_memory_ref (layer->picture);
+  gboolean copies = !blends (layer) && !layer->mixes_with_squares;
 
-  if (!blends (layer) && (in->width != window.width || in->height != window.height))
+  if (copies && (in->width != window.width || in->height != window.height))
     return extend (frame, gst_cl_step_new_crop (in, &window, -x, -y), arena, error);
-  if (!blends (layer))
+  if (copies)
     return gst_cl_frame_info_equal (in, &window)
         ? frame
         : extend (frame, gst_cl_step_new (NULL, in, &window), arena, error);
 
-  /* One program wherever the picture is, so that moving it builds nothing. */
+  /* One program wherever the picture is, so that moving it builds nothing. A crop needs no clamp,
+   * and so a CPU loads many of its pixels at once. */
   GstCLFrameInfo placed = gst_cl_frame_info_in_floats (in, window.width, window.height);
-  GstCLStep *step = gst_cl_step_new_place (in, &placed, x, y);
+  GstCLStep *step = has_no_grid (&canvas->info) ? gst_cl_step_new_crop (in, &placed, -x, -y)
+                                                : gst_cl_step_new_place (in, &placed, x, y);
   step->keeps_chroma = FALSE;
   frame = extend (frame, step, arena, error);
-
-  step = gst_cl_step_new (gst_cl_builtin_get_op (&blend), &placed, &window);
-  GST_CL_STEP_SET (step, "picture", x, y, in->width, in->height);
-  GST_CL_STEP_SET (step, "opacity", layer->opacity);
-  GST_CL_STEP_SET (step, "mode", layer->mode);
-  return extend (frame, step, arena, error);
+  return extend (frame, new_blend (canvas, layer, &placed, &window), arena, error);
 }
 
 static void
@@ -165,7 +218,7 @@ paint_layer (const Layer *layer, GstCLStorage *target, GstCLWork *work)
 
   gst_cl_recipe_get_pass (layer->recipe, &pass);
   pass.target = (GstCLEnd){ pass.target.info, target, layer->window.left, layer->window.top };
-  pass.in_place = blends (layer);
+  pass.in_place = blends (layer) && !layer->mixes_with_squares;
   if (pass.in_place)
     pass.sides[0] = pass.target;
   gst_cl_pass_enqueue (&pass, work);
@@ -183,7 +236,7 @@ gst_cl_canvas_paint (GstCLCanvas *canvas, GstCLArena *arena, GError **error)
     if (is_hidden (canvas->layers, i + 1, layers[i].window))
       continue;
 
-    g_autoptr (GstCLMemory) frame = fit_to_window (&canvas->info, &layers[i], arena, error);
+    g_autoptr (GstCLMemory) frame = fit_to_window (canvas, &layers[i], arena, error);
     layers[i].recipe = frame ? gst_cl_recipe_of (frame, arena, error) : NULL;
     if (!layers[i].recipe)
       return NULL;

@@ -14,6 +14,8 @@ typedef enum {
 typedef struct _GstCLCanvas GstCLCanvas;
 
 GstCLCanvas *gst_cl_canvas_new (GstCLMemory *background);
+GstCLCanvas *gst_cl_canvas_new_checker (
+    const GstCLFrameInfo *info, const gdouble even[4], const gdouble odd[4], GstCLArena *arena);
 void gst_cl_canvas_free (GstCLCanvas *canvas);
 
 void gst_cl_canvas_add (GstCLCanvas *canvas, GstCLMemory *picture, gint64 x, gint64 y,
