@@ -15,6 +15,9 @@
 /* A contender too slow for LEAST_FRAMES in this time is judged on what it did. */
 #define MOST_SECONDS 15.0
 
+/* For FFmpeg: one 1080p frame on the device. */
+#define FFMPEG_STILL(filters) "color=gray:size=1920x1080,trim=end_frame=1," filters ",hwupload"
+
 typedef struct {
   const gchar *format;
   gint width, height;
@@ -127,6 +130,7 @@ gdouble cpu_seconds_now (void);
 Result time_pipeline (const Trial *trial);
 Result time_limit (const Workload *workload, const Device *device);
 Result time_ffmpeg (const Workload *workload, const Device *device);
+gdouble time_ffmpeg_filter (const gchar *filter, const Device *device);
 Device find_device (void);
 gdouble measure_copy_rate (const Device *device);
 Load run_streams (Streams streams);

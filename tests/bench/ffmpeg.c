@@ -1,4 +1,4 @@
-/* Times FFmpeg's OpenCL filters, as the difference between a short run and a long one. */
+/* Times FFmpeg's OpenCL filters. */
 #include "bench.h"
 
 #include <glib/gstdio.h>
@@ -16,17 +16,19 @@ static const gchar gain_kernel[] =
 
 typedef struct {
   gdouble wall, cpu;
+  /* A frame's shortest time between the graph's two bench filters. */
+  gdouble least;
 } Times;
 
 static gdouble
 number_after (const gchar *log, const gchar *label)
 {
-  const gchar *found = strstr (log, label);
+  const gchar *found = g_strrstr (log, label);
 
   return found ? g_ascii_strtod (found + strlen (label), NULL) : 0;
 }
 
-/* Both are 0 if FFmpeg is missing or refuses. */
+/* All are 0 if FFmpeg is missing or refuses. */
 static Times
 run (const Device *device, const gchar *graph, guint n_frames)
 {
@@ -40,19 +42,46 @@ run (const Device *device, const gchar *graph, guint n_frames)
   if (!g_spawn_command_line_sync (command, NULL, &log, &status, NULL) || status != 0)
     return (Times){ 0 };
   return (Times){ number_after (log, "rtime="),
-    number_after (log, "utime=") + number_after (log, "stime=") };
+    number_after (log, "utime=") + number_after (log, "stime="), number_after (log, "min:") };
 }
 
+/* Returns its path. */
+static gchar *
+write_gain_kernel (void)
+{
+  gchar *path = NULL;
+
+  g_close (g_file_open_tmp ("gst-cl-bench-XXXXXX", &path, NULL), NULL);
+  g_file_set_contents (path, gain_kernel, -1, NULL);
+  return path;
+}
+
+/* The milliseconds for a 1080p RGBA frame that stays on the device. Each filter waits for its
+ * kernels. In `filter`, GAIN stands for the file of the gain kernel. */
+gdouble
+time_ffmpeg_filter (const gchar *filter, const Device *device)
+{
+  g_autofree gchar *path = write_gain_kernel ();
+  g_autoptr (GString) graph = g_string_new (NULL);
+
+  g_string_printf (
+      graph, FFMPEG_STILL ("format=rgba") ",loop=-1:1,bench=start,%s,bench=stop", filter);
+  g_string_replace (graph, "GAIN", path, 0);
+
+  Times times = run (device, graph->str, device->is_gpu ? LEAST_FRAMES : 8);
+  g_unlink (path);
+  return times.least * 1e3;
+}
+
+/* The difference between a short run and a long one. */
 Result
 time_ffmpeg (const Workload *workload, const Device *device)
 {
   g_autofree gchar *format = g_ascii_strdown (workload->in.format, -1);
-  g_autofree gchar *path = NULL;
+  g_autofree gchar *path = write_gain_kernel ();
   g_autoptr (GString) graph = g_string_new (NULL);
   Result result = { 0 };
 
-  g_close (g_file_open_tmp ("gst-cl-bench-XXXXXX", &path, NULL), NULL);
-  g_file_set_contents (path, gain_kernel, -1, NULL);
   /* The color source draws once, and then repeats that frame. */
   g_string_printf (graph, "color=gray:size=%dx%d,format=%s,hwupload,", workload->in.width,
       workload->in.height, format);

@@ -1,4 +1,4 @@
-/* Each built-in operation's time on the device, beside its floor and beside OpenCV's. */
+/* Each built-in operation's time on the device, beside its floor and beside its peers'. */
 #include "bench.h"
 
 #include "opencv.h"
@@ -9,17 +9,21 @@
 #define AREA (1920. * 1080)
 #define TO(caps) " ! video/x-raw(memory:CLMemory)," caps
 #define SMALLER TO ("width=1280,height=720")
+#define ERODE "erosion_opencl"
+#define MAP(axis, size) \
+  FFMPEG_STILL ("format=grayf32,geq=lum=0.05+0.9*" axis "/" size) "[" axis "];"
 #define GAIN "clfilter pixel=\"c.xyz *= 1.01f\""
 
 typedef struct {
   const gchar *name, *format, *work;
   /* Read and written, for each pixel of 1080p. */
   gdouble bytes;
-  const gchar *peer;
+  /* A job of opencv.cpp, and filters of FFmpeg's. They do the same or less. */
+  const gchar *opencv, *ffmpeg;
 } Operation;
 
 static const Operation operations[] = {
-  { "pixel code", "RGBA", GAIN, 8, "convertTo" },
+  { "pixel code", "RGBA", GAIN, 8, "convertTo", "program_opencl=GAIN:gain" },
   { "NV12 to RGBA", "NV12", "clconvert" TO ("format=RGBA"), 5.5, "cvtColor" },
   { "to 720p, nearest", "RGBA", "clconvert method=nearest-neighbour" SMALLER, 32. / 9,
       "resize nearest" },
@@ -29,7 +33,7 @@ static const Operation operations[] = {
   { "to 720p, lanczos", "RGBA", "clconvert method=lanczos" SMALLER, 52. / 9 },
   { "crop", "RGBA", "clcrop left=100 top=100", 6.88, "copyTo" },
   { "flip", "RGBA", "clflip video-direction=horiz", 8, "flip" },
-  { "quarter turn", "RGBA", "clflip video-direction=90r", 8, "rotate" },
+  { "quarter turn", "RGBA", "clflip video-direction=90r", 8, "rotate", "transpose_opencl=clock" },
   { "balance", "NV12", "clbalance saturation=1.2 gamma=1.1", 3 },
   { "3D LUT of 33", "RGBA", "cllut location=lut.cube", 8 },
   { "debayer", "GRAY8",
@@ -37,11 +41,12 @@ static const Operation operations[] = {
       "caps=\"video/x-bayer(memory:CLMemory),format=bggr,width=1920,height=1080,framerate=30/1\" ! "
       "cldebayer",
       5 },
-  { "blur, sigma 2", "RGBA", "clblur sigma=2", 8, "sepFilter2D 13" },
-  { "blur, sigma 10", "RGBA", "clblur sigma=10", 8, "sepFilter2D 61" },
-  { "sharpen", "RGBA", "clsharpen", 8, "sepFilter2D, addWeighted" },
-  { "erode, radius 1", "RGBA", "clmorph", 8, "erode 3x3" },
-  { "erode, radius 5", "RGBA", "clmorph radius=5", 8, "erode 3x3, five times" },
+  { "blur, sigma 2", "RGBA", "clblur sigma=2", 8, "sepFilter2D 13", "avgblur_opencl=6" },
+  { "blur, sigma 10", "RGBA", "clblur sigma=10", 8, "sepFilter2D 61", "avgblur_opencl=30" },
+  { "sharpen", "RGBA", "clsharpen", 8, "sepFilter2D, addWeighted", "unsharp_opencl=7:7" },
+  { "erode, radius 1", "RGBA", "clmorph", 8, "erode 3x3", ERODE },
+  { "erode, radius 5", "RGBA", "clmorph radius=5", 8, "erode 3x3, five times",
+      ERODE "," ERODE "," ERODE "," ERODE "," ERODE },
   { "median, radius 1", "RGBA", "clmorph operation=median", 8, "medianBlur 3" },
   { "median, radius 2", "RGBA", "clmorph operation=median radius=2", 8, "medianBlur 5" },
   { "denoise", "NV12", "cldenoise", 9 },
@@ -49,8 +54,11 @@ static const Operation operations[] = {
       "warpPerspective" },
   { "undistort", "RGBA",
       "clundistort camera-matrix=\"<1500,0,960,0,1500,540,0,0,1>\" distortion=\"<-0.3,0.1,0,0>\"",
-      8, "remap" },
-  { "blend", "RGBA", "clcompositor sink_0::alpha=0.5", 8, "addWeighted" },
+      8, "remap", "null[in];" MAP ("X", "W") MAP ("Y", "H") "[in][X][Y]remap_opencl" },
+  { "blend on the background", "RGBA", "clcompositor sink_0::alpha=0.5", 8, "addWeighted" },
+  { "blend two", "RGBA",
+      "tee name=t t. ! c.sink_0 t. ! c.sink_1 clcompositor name=c sink_1::alpha=0.5", 12,
+      "addWeighted", "split,overlay_opencl" },
   { "tensor, 640x640", "NV12", "cltensor width=640 height=640 ! other/tensors(memory:CLMemory)",
       3.87, "cvtColor, resize, convertTo" },
   { "motion", "NV12", "clmotion", 1.5 },
@@ -84,6 +92,15 @@ n_rounds_on (const Device *device)
   return device->is_gpu ? 1 : 5;
 }
 
+/* A peer that is missing, or that refuses the device, has no time. */
+static void
+print_peer (gdouble ms, gdouble peer_ms)
+{
+  if (peer_ms > 0)
+    printf (" %.3f (%s)", peer_ms, verdict (ms > 0 && ms <= peer_ms, FALSE));
+  fputs (" |", stdout);
+}
+
 void
 print_operations (const Device *device, gboolean with_peers)
 {
@@ -97,25 +114,25 @@ print_operations (const Device *device, gboolean with_peers)
   if (device->is_gpu)
     printf (" (%s)", verdict (point_ms > 0 && share >= 0.7, share >= 0.9));
   puts ("\n\n| Operation, 1080p | Input | Device ms | Floor ms | OpenCV's | Its ms "
-        "|\n|---|---|--:|--:|---|--:|");
+        "| FFmpeg's ms |\n|---|---|--:|--:|---|--:|--:|");
   for (const Operation *op = operations; op < operations + G_N_ELEMENTS (operations); op++) {
     if (only && !g_regex_match_simple (only, op->name, 0, 0))
       continue;
 
     Shape shape = { op->format, 1920, 1080 };
-    gdouble ms = NAN, peer_ms = NAN;
+    gdouble ms = NAN, opencv_ms = NAN;
     for (guint round = 0; round < n_rounds_on (device); round++) {
       ms = fmin (ms, IN_CHILD (gdouble, time_operation (shape, op->work)));
 #ifdef HAVE_OPENCV
-      if (with_peers && op->peer)
-        peer_ms = fmin (
-            peer_ms, IN_CHILD (gdouble, time_opencv (op->peer, device->name, device->is_gpu)));
+      if (with_peers && op->opencv)
+        opencv_ms = fmin (
+            opencv_ms, IN_CHILD (gdouble, time_opencv (op->opencv, device->name, device->is_gpu)));
 #endif
     }
     printf ("| %s | %s | %.3f | %.3f |", op->name, op->format, ms, op->bytes * AREA / bytes_per_ms);
-    if (peer_ms > 0)
-      printf (" %s | %.3f (%s) |\n", op->peer, peer_ms, verdict (ms > 0 && ms <= peer_ms, FALSE));
-    else
-      puts (" | |");
+    printf (" %s |", opencv_ms > 0 ? op->opencv : "");
+    print_peer (ms, opencv_ms);
+    print_peer (ms, with_peers && op->ffmpeg ? time_ffmpeg_filter (op->ffmpeg, device) : 0);
+    putchar ('\n');
   }
 }
