@@ -48,6 +48,13 @@ gst_cl_blend (GST_CL_INPUT, float4 c, int2 pos, int4 picture, float opacity, int
       gst_cl_is_inside (pos, picture), gst_cl_put_on (under, c, opacity, mode), under);
 }
 
+/* The side is the picture. */
+GST_CL_INLINE float4
+gst_cl_put_side_on (GST_CL_INPUT, float4 c, int2 pos, float opacity, int mode)
+{
+  return gst_cl_put_on (c, GST_CL_SIDE (0, pos.x, pos.y), opacity, mode);
+}
+
 /* For a picture whose top left pixel lies at `corner` of gst_cl_checker()'s frame. */
 GST_CL_INLINE float4
 gst_cl_mix_with_squares (

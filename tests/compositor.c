@@ -75,6 +75,7 @@ GST_START_TEST (unscaled_rgba_is_within_two_of_compositor)
     { "compositor background=transparent sink_1::xpos=7", 200 },
     { "compositor sink_0::xpos=3 sink_0::ypos=5 sink_0::alpha=0.7 sink_1::xpos=20 sink_1::ypos=-4",
         0 },
+    { "compositor sink_0::xpos=3 sink_1::xpos=3 sink_1::alpha=0.5", 0 },
   };
 
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
@@ -129,6 +130,22 @@ GST_START_TEST (the_lowest_picture_draws_the_background_under_itself)
 
   rig_play (rig);
   push (rig, "a", &info, veil);
+  fail_unless_equals_int (pull_level (rig, 9), 102);
+  fail_unless_equals_int (rig_count (rig, "launches"), 1);
+}
+GST_END_TEST
+
+GST_START_TEST (a_picture_exactly_on_another_is_blended_in_its_pass)
+{
+  GstVideoInfo under = video_info ("BGRx", 16, 8, NULL), over = video_info ("A420", 16, 8, NULL);
+  g_autoptr (GstBuffer) dark = flat_frame (&under, (Color){ 0.2, 0.2, 0.2, 1 });
+  g_autoptr (GstBuffer) light = flat_frame (&over, (Color){ 1, 1, 1, 1 });
+  g_autoptr (Rig) rig =
+      rig_parse (MIXER ("sink_1::alpha=0.25", ",format=RGBx") INPUT ("a") INPUT ("b"));
+
+  rig_play (rig);
+  push (rig, "a", &under, dark);
+  push (rig, "b", &over, light);
   fail_unless_equals_int (pull_level (rig, 9), 102);
   fail_unless_equals_int (rig_count (rig, "launches"), 1);
 }
@@ -337,6 +354,7 @@ compositor_suite (void)
   tcase_add_test (tcase, unscaled_rgba_is_within_two_of_compositor);
   tcase_add_test (tcase, alpha_blends_and_never_darkens);
   tcase_add_test (tcase, the_lowest_picture_draws_the_background_under_itself);
+  tcase_add_test (tcase, a_picture_exactly_on_another_is_blended_in_its_pass);
   tcase_add_test (tcase, a_tile_moves_over_yuv_and_leaves_the_rest_exact);
   tcase_add_test (tcase, a_tile_keeps_its_shape_if_asked);
   tcase_add_test (tcase, sixty_four_opaque_tiles_are_one_launch_each);

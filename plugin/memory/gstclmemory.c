@@ -112,6 +112,14 @@ ensure_host (GstCLMemory *memory, GstCLArena *arena, GError **error)
   return memory->host != NULL;
 }
 
+gboolean
+gst_cl_memory_is_pending (GstCLMemory *memory)
+{
+  GST_CL_HOLD (&memory->lock);
+
+  return memory->pending != NULL;
+}
+
 GstCLPending *
 gst_cl_memory_get_pending (GstCLMemory *memory)
 {

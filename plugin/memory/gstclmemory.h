@@ -37,6 +37,7 @@ GstCLMemory *gst_cl_memory_new_on_device (
     GstCLArena *arena, const GstCLFrameInfo *info, GstCLStorage *device);
 GstCLMemory *gst_cl_memory_of (GstBuffer *buffer);
 
+gboolean gst_cl_memory_is_pending (GstCLMemory *memory);
 GstCLPending *gst_cl_memory_get_pending (GstCLMemory *memory);
 GstCLStorage *gst_cl_memory_get_device (GstCLMemory *memory, GstCLArena *arena, GError **error);
 gboolean gst_cl_memory_is_only_on_host (GstCLMemory *memory);

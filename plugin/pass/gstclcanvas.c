@@ -8,6 +8,16 @@ typedef struct {
   gint left, top, right, bottom;
 } Box;
 
+/* Where a layer's pass finds what lies under its picture. */
+typedef enum {
+  /* Nothing shows through. */
+  UNDER_NOTHING,
+  UNDER_CANVAS,
+  /* These compute it, which saves writing it and reading it back. */
+  UNDER_SQUARES,
+  UNDER_LAYER_BELOW,
+} Under;
+
 typedef struct {
   GstCLMemory *picture;
   gint x, y;
@@ -15,8 +25,7 @@ typedef struct {
   GstCLOperator mode;
   /* The chroma cells that the picture touches, and those in which nothing shows through it. */
   Box window, hides;
-  /* It computes the squares under it, which saves writing them and reading them back. */
-  gboolean mixes_with_squares;
+  Under under;
   /* What is painted into the window. NULL if the layer is hidden. */
   GstCLRecipe *recipe;
 } Layer;
@@ -94,9 +103,9 @@ cells_of (const GstCLFrameInfo *canvas, const Layer *layer, gboolean whole_only)
 }
 
 static gboolean
-blends (const Layer *layer)
+is_same_box (Box a, Box b)
 {
-  return layer->opacity < 1 || memcmp (&layer->window, &layer->hides, sizeof (Box)) != 0;
+  return memcmp (&a, &b, sizeof a) == 0;
 }
 
 /* Then a layer's window never reaches beyond its picture. */
@@ -104,6 +113,35 @@ static gboolean
 has_no_grid (const GstCLFrameInfo *canvas)
 {
   return gst_cl_frame_info_grid_x (canvas) * gst_cl_frame_info_grid_y (canvas) == 1;
+}
+
+/* Whether the picture can be a side of the pass below. */
+static gboolean
+can_join (const Layer *layer, const Layer *below)
+{
+  const GstCLFrameInfo *in = &layer->picture->info;
+
+  return (below->under == UNDER_NOTHING || below->under == UNDER_SQUARES) &&
+      is_same_box (below->window,
+          (Box){ layer->x, layer->y, layer->x + in->width, layer->y + in->height }) &&
+      !gst_cl_memory_is_pending (layer->picture);
+}
+
+/* Only the lowest picture computes the squares, so that one which moves onto another builds
+ * nothing. */
+static Under
+find_under (const GstCLCanvas *canvas, const Layer *layer)
+{
+  guint n_below = canvas->layers->len;
+
+  if (layer->opacity == 1 && is_same_box (layer->window, layer->hides))
+    return UNDER_NOTHING;
+  if (!has_no_grid (&canvas->info))
+    return UNDER_CANVAS;
+  if (canvas->has_squares && n_below == 1)
+    return UNDER_SQUARES;
+  return can_join (layer, &GST_CL_LIST_AT (canvas->layers, Layer, n_below - 1)) ? UNDER_LAYER_BELOW
+                                                                                : UNDER_CANVAS;
 }
 
 /* Puts the picture, unscaled, above all that is there. It may lie anywhere and have any format. */
@@ -120,12 +158,9 @@ gst_cl_canvas_add (GstCLCanvas *canvas, GstCLMemory *picture, gint64 x, gint64 y
   if (mode == GST_CL_OPERATOR_SOURCE ||
       (opacity == 1 && !gst_cl_format_has_alpha (picture->info.format)))
     layer.hides = cells_of (&canvas->info, &layer, TRUE);
-  /* Only the lowest, so that a picture which moves onto another builds nothing. */
-  if (canvas->has_squares && canvas->layers->len == 1 && has_no_grid (&canvas->info) &&
-      blends (&layer)) {
-    layer.mixes_with_squares = TRUE;
+  layer.under = find_under (canvas, &layer);
+  if (layer.under == UNDER_SQUARES || layer.under == UNDER_LAYER_BELOW)
     layer.hides = layer.window;
-  }
   gst_cl_list_add (canvas->layers, &layer);
 }
 
@@ -162,19 +197,21 @@ extend (GstCLMemory *frame, GstCLStep *step, GstCLArena *arena, GError **error)
 }
 
 static GstCLStep *
-new_blend (const GstCLCanvas *canvas, const Layer *layer, const GstCLFrameInfo *placed,
+new_blend (const GstCLCanvas *canvas, const Layer *layer, const GstCLFrameInfo *in,
     const GstCLFrameInfo *window)
 {
-  static GstCLBuiltin blend = { "border.cl", "gst_cl_blend", GST_CL_OP_POINT, .n_sides = 1 };
-  static GstCLBuiltin mix = { "border.cl", "gst_cl_mix_with_squares", GST_CL_OP_POINT };
-  GstCLStep *step = gst_cl_step_new (
-      gst_cl_builtin_get_op (layer->mixes_with_squares ? &mix : &blend), placed, window);
+  static GstCLBuiltin blends[] = {
+    [UNDER_CANVAS] = { "border.cl", "gst_cl_blend", GST_CL_OP_POINT, .n_sides = 1 },
+    [UNDER_SQUARES] = { "border.cl", "gst_cl_mix_with_squares", GST_CL_OP_POINT },
+    [UNDER_LAYER_BELOW] = { "border.cl", "gst_cl_put_side_on", GST_CL_OP_POINT, .n_sides = 1 },
+  };
+  GstCLStep *step = gst_cl_step_new (gst_cl_builtin_get_op (&blends[layer->under]), in, window);
 
-  if (layer->mixes_with_squares) {
+  if (layer->under == UNDER_SQUARES) {
     GST_CL_STEP_SET (step, "corner", layer->window.left, layer->window.top);
     gst_cl_step_set (step, "even", canvas->even, 4);
     gst_cl_step_set (step, "odd", canvas->odd, 4);
-  } else {
+  } else if (layer->under == UNDER_CANVAS) {
     GST_CL_STEP_SET (step, "picture", layer->x - layer->window.left, layer->y - layer->window.top,
         layer->picture->info.width, layer->picture->info.height);
   }
@@ -192,7 +229,7 @@ fit_to_window (const GstCLCanvas *canvas, const Layer *layer, GstCLArena *arena,
   GstCLFrameInfo window = gst_cl_frame_info_resized (&canvas->info,
       layer->window.right - layer->window.left, layer->window.bottom - layer->window.top);
   GstCLMemory *frame = gst_cl_memory_ref (layer->picture);
-  gboolean copies = !blends (layer) && !layer->mixes_with_squares;
+  gboolean copies = layer->under == UNDER_NOTHING;
 
   if (copies && (in->width != window.width || in->height != window.height))
     return extend (frame, gst_cl_step_new_crop (in, &window, -x, -y), arena, error);
@@ -211,6 +248,19 @@ fit_to_window (const GstCLCanvas *canvas, const Layer *layer, GstCLArena *arena,
   return extend (frame, new_blend (canvas, layer, &placed, &window), arena, error);
 }
 
+/* The same for a layer that joins the one below. */
+static GstCLMemory *
+join_below (const GstCLCanvas *canvas, const Layer *layer, GstCLArena *arena, GError **error)
+{
+  g_autoptr (GstCLMemory) below = fit_to_window (canvas, layer - 1, arena, error);
+
+  if (!below)
+    return NULL;
+
+  g_autoptr (GstCLStep) step = new_blend (canvas, layer, &below->info, &below->info);
+  return gst_cl_recipe_apply (below, step, &layer->picture, (GstCLMoment){ 0 }, arena, error);
+}
+
 static void
 paint_layer (const Layer *layer, GstCLStorage *target, GstCLWork *work)
 {
@@ -218,7 +268,7 @@ paint_layer (const Layer *layer, GstCLStorage *target, GstCLWork *work)
 
   gst_cl_recipe_get_pass (layer->recipe, &pass);
   pass.target = (GstCLEnd){ pass.target.info, target, layer->window.left, layer->window.top };
-  pass.in_place = blends (layer) && !layer->mixes_with_squares;
+  pass.in_place = layer->under == UNDER_CANVAS;
   if (pass.in_place)
     pass.sides[0] = pass.target;
   gst_cl_pass_enqueue (&pass, work);
@@ -236,7 +286,9 @@ gst_cl_canvas_paint (GstCLCanvas *canvas, GstCLArena *arena, GError **error)
     if (is_hidden (canvas->layers, i + 1, layers[i].window))
       continue;
 
-    g_autoptr (GstCLMemory) frame = fit_to_window (canvas, &layers[i], arena, error);
+    g_autoptr (GstCLMemory) frame =
+        (layers[i].under == UNDER_LAYER_BELOW ? join_below : fit_to_window) (
+            canvas, &layers[i], arena, error);
     layers[i].recipe = frame ? gst_cl_recipe_of (frame, arena, error) : NULL;
     if (!layers[i].recipe)
       return NULL;
