@@ -1,15 +1,18 @@
 /* One pass of a Gaussian along one axis, and the unsharp mask that ends with one. The pass has
  * `radius` taps on each side of `pos` + `shift`, `stride` pixels apart, and tap k weighs `fall` to
  * the power k squared. `unrolled` is the radius if that is short, which is several times faster, or
- * else 0. */
+ * else 0. `known_stride` is the stride, or 0. */
 
 GST_CL_INLINE float4
-gst_cl_blur (GST_CL_INPUT, int2 pos, const int2 axis, const int unrolled, int radius, int stride,
-    int shift, int reach, float fall)
+gst_cl_blur (GST_CL_INPUT, int2 pos, const int2 axis, const int unrolled, const int known_stride,
+    int radius, int stride, int shift, int reach, float fall)
 {
+  stride = known_stride ? known_stride : stride;
+  /* The max() only repeats the clamp, but it makes a GPU's compiler add `shift` last, and so see
+   * which taps two rows share. */
 #define GST_CL_TAP(k) \
-  GST_CL_FETCH_BESIDE ( \
-      pos.x, (shift + (k) *stride) * axis.x, pos.y + (shift + (k) *stride) * axis.y)
+  GST_CL_FETCH_BESIDE (pos.x, (shift + (k) *stride) * axis.x, \
+      axis.y ? max (pos.y + (k) *stride, -shift) + shift : pos.y)
   float4 sum = gst_cl_add_covered (0.f, GST_CL_TAP (0), 1.f);
   float weight = 1.f, ratio = fall, total = 1.f;
 
@@ -37,12 +40,12 @@ gst_cl_unsharp (float sharp, float blurred, float amount, float threshold)
 
 /* The side is the picture before any blur. */
 GST_CL_INLINE float4
-gst_cl_sharpen (GST_CL_INPUT, int2 pos, const int2 axis, const int unrolled, int radius, int stride,
-    int shift, int reach, float fall, float amount, float threshold)
+gst_cl_sharpen (GST_CL_INPUT, int2 pos, const int2 axis, const int unrolled, const int known_stride,
+    int radius, int stride, int shift, int reach, float fall, float amount, float threshold)
 {
   float4 c = GST_CL_SIDE (0, pos.x, pos.y);
-  float4 blurred =
-      gst_cl_blur (GST_CL_ARGS, pos, axis, unrolled, radius, stride, shift, reach, fall);
+  float4 blurred = gst_cl_blur (
+      GST_CL_ARGS, pos, axis, unrolled, known_stride, radius, stride, shift, reach, fall);
 
   return (float4) (gst_cl_unsharp (c.x, blurred.x, amount, threshold),
       gst_cl_unsharp (c.y, blurred.y, amount, threshold),

@@ -30,8 +30,10 @@ typedef struct {
   uint word[GST_CL_N_WORDS];
 } gst_cl_numbers;
 
+/* With both factors unsigned, a GPU multiplies them in one instruction. */
 #define GST_CL_ROW(frame, plane, y) \
-  (gst_cl_##frame + gst_cl_n->frame.offset[plane] + (size_t) (y) *gst_cl_n->frame.stride[plane])
+  (gst_cl_##frame + gst_cl_n->frame.offset[plane] + \
+      (size_t) (uint) (y) *gst_cl_n->frame.stride[plane])
 
 /* As wide as an address on a CPU, so that its compiler need not allow for a sum that wraps. */
 #if GST_CL_FOR_CPU

@@ -6,9 +6,9 @@
 
 #include <math.h>
 
-#define AXIS(function, sides) \
+#define AXIS(function, flags, sides) \
   { \
-    "blur.cl", function, GST_CL_OP_GATHER, GST_CL_OP_ANY_SPACE | GST_CL_OP_WIDE, sides \
+    "blur.cl", function, GST_CL_OP_GATHER, GST_CL_OP_ANY_SPACE | GST_CL_OP_WIDE | (flags), sides \
   }
 
 /* Below this, neighbours weigh less than a 16-bit code. */
@@ -18,7 +18,9 @@
 /* In sigmas of the passes before. What it lets alias is under a ten-thousandth. */
 #define MOST_STRIDE 1.45
 
-static GstCLBuiltin blur = AXIS ("gst_cl_blur", 0), sharpen = AXIS ("gst_cl_sharpen", 1);
+static GstCLBuiltin across = AXIS ("gst_cl_blur", 0, 0),
+                    down = AXIS ("gst_cl_blur", GST_CL_OP_SHARES_ROWS, 0),
+                    sharpen = AXIS ("gst_cl_sharpen", GST_CL_OP_SHARES_ROWS, 1);
 
 /* Frames in between have margins, in which the edge is repeated before it is blurred. */
 static void
@@ -36,16 +38,22 @@ add_axis (GstCLPlan *plan, GstCLBuiltin *last, const GstCLFrameInfo *out, gboole
         done == 0 ? 1 : 2 * (gint) fmin (ceil (rest / MOST_SIGMA / 2), MOST_STRIDE * done / 2);
     gboolean is_last = rest <= MOST_SIGMA * stride || !cascades;
     gdouble part = is_last ? rest : fmin (MOST_SIGMA * stride, rest / G_SQRT2);
-    gint radius = (gint) ceil (3 * part / stride), unrolled = radius <= 3 ? 3 : radius <= 6 ? 6 : 0;
+    gint radius = (gint) ceil (3 * part / stride), unrolled = radius <= 6 ? MAX (radius, 3) : 0;
     gint span = MAX (radius, unrolled) * stride * pitch;
     gint wider = is_last ? 0 : GST_ROUND_UP_4 (margin + span);
     GstCLFrameInfo padded = gst_cl_frame_info_resized (
         &deep, out->width + 2 * wider * !vertical, out->height + 2 * wider * vertical);
-    GstCLStep *step = gst_cl_plan_add (plan, is_last ? last : &blur, is_last ? out : &padded);
+    GstCLStep *step = gst_cl_plan_add (plan,
+        is_last        ? last
+            : vertical ? &down
+                       : &across,
+        is_last ? out : &padded);
 
     step->keeps_chroma = TRUE;
     GST_CL_STEP_SET (step, "axis", !vertical, vertical);
     GST_CL_STEP_SET (step, "unrolled", unrolled);
+    /* With a longer stride, the rows of a work-item have no taps in common. */
+    GST_CL_STEP_SET (step, "known_stride", vertical && stride * pitch <= 2 ? stride * pitch : 0);
     GST_CL_STEP_SET (step, "radius", radius);
     GST_CL_STEP_SET (step, "stride", stride * pitch);
     GST_CL_STEP_SET (step, "shift", margin - wider);
@@ -64,7 +72,7 @@ add_both (GstCLPlan *plan, GstCLBuiltin *last, gdouble sigma)
 
   if (sigma < LEAST_SIGMA)
     return;
-  add_axis (plan, &blur, &between, FALSE, sigma);
+  add_axis (plan, &across, &between, FALSE, sigma);
   add_axis (plan, last, plan->out, TRUE, sigma);
 }
 
@@ -72,7 +80,7 @@ add_both (GstCLPlan *plan, GstCLBuiltin *last, gdouble sigma)
 void
 gst_cl_plan_add_blur (GstCLPlan *plan, gdouble sigma)
 {
-  add_both (plan, &blur, sigma);
+  add_both (plan, &down, sigma);
 }
 
 /* The same for an empty plan of an element that has `amount` and `threshold`. */
