@@ -61,7 +61,7 @@ gst_cl_box_new (gsize size)
   Header *header = take_spare (bin);
 
   if (!header)
-    header = g_malloc (MAX_SPARE_BYTES ? (gsize) 1 << bin : sizeof (Header) + size);
+    header = g_malloc (MAX_SPARE_BYTES > 0 ? (gsize) 1 << bin : sizeof (Header) + size);
   *header = (Header){ .refcount = 1, .bin = bin };
   return memset (header + 1, 0, size);
 }
