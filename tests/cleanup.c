@@ -36,18 +36,19 @@ check_unsharp (Rig *rig, const GstVideoInfo *info, gdouble sigma, gdouble amount
 
 GST_START_TEST (a_blur_is_within_one_at_any_sigma)
 {
+  static const gdouble sigmas[] = { 2, 2.1, 3, 3.5, 7, 10, 24, 100 };
   GstVideoInfo yuy2 = video_info ("YUY2", 45, 9, NULL),
                gray = video_info ("GRAY16_LE", 700, 3, NULL);
   g_autoptr (Rig) rig = rig_new ("clblur name=it");
 
   check_unsharp (rig, &yuy2, 0.9, -1);
   check_unsharp (rig, &gray, 100, -1);
-  /* From one pass along each axis to five. */
-  for (guint i = 0; i < 6; i++) {
+  /* From one pass along each axis to four. */
+  for (guint i = 0; i < G_N_ELEMENTS (sigmas); i++) {
     GstVideoInfo wide =
         video_info (i % 2 ? "NV12" : "GRAY8", 301 - (gint) i % 2, 37 - (gint) i % 2, NULL);
 
-    check_unsharp (rig, &wide, (const gdouble[]){ 2, 2.1, 3.5, 7, 24, 100 }[i], -1);
+    check_unsharp (rig, &wide, sigmas[i], -1);
   }
   rig_set (rig, "it", "sigma", "0");
   rig_check_filter (rig, &yuy2, unchanged, 0);

@@ -1,5 +1,5 @@
-/* A Gaussian blur is a few passes along each axis, of at most 13 taps, with 16 bits between them.
- * Variances add up, and taps can skip pixels that are smooth already. So each pass reaches three
+/* A Gaussian blur is a few passes along each axis, of at most 19 taps, with 16 bits between them.
+ * Variances add up, and taps can skip pixels that are smooth already. So each pass can reach four
  * times as far as the last, and the cost grows with the logarithm of sigma. That is within
  * one code of 8 bits, but not of more: deeper frames get one pass with all its taps. */
 #include "gstclgaussian.h"
@@ -14,7 +14,7 @@
 /* Below this, neighbours weigh less than a 16-bit code. */
 #define LEAST_SIGMA 0.2
 /* Of one pass, in strides. */
-#define MOST_SIGMA 2
+#define MOST_SIGMA 3
 /* In sigmas of the passes before. What it lets alias is under a ten-thousandth. */
 #define MOST_STRIDE 1.45
 
@@ -22,23 +22,33 @@ static GstCLBuiltin across = AXIS ("gst_cl_blur", 0, 0),
                     down = AXIS ("gst_cl_blur", GST_CL_OP_SHARES_ROWS, 0),
                     sharpen = AXIS ("gst_cl_sharpen", GST_CL_OP_SHARES_ROWS, 1);
 
+/* The sigma that makes a blur of `part` into one of `whole`. */
+static gdouble
+remainder_of (gdouble whole, gdouble part)
+{
+  return whole > part ? sqrt (whole * whole - part * part) : 0;
+}
+
 /* Frames in between have margins, in which the edge is repeated before it is blurred. */
 static void
 add_axis (GstCLPlan *plan, GstCLBuiltin *last, const GstCLFrameInfo *out, gboolean vertical,
     gdouble sigma)
 {
   GstCLFrameInfo deep = gst_cl_frame_info_deepened (out);
-  gint pitch = vertical ? gst_cl_frame_info_row_step (out) : 1, margin = 0;
+  gint pitch = vertical ? gst_cl_frame_info_row_step (out) : 1, margin = 0, stride = 1;
   gboolean cascades = plan->out->format->depth == 8;
   gdouble done = 0, rest = sigma / pitch;
 
   while (rest > 0) {
-    /* Even after the first pass, so that subsampled chroma is averaged only once. */
-    gint stride =
-        done == 0 ? 1 : 2 * (gint) fmin (ceil (rest / MOST_SIGMA / 2), MOST_STRIDE * done / 2);
     gboolean is_last = rest <= MOST_SIGMA * stride || !cascades;
-    gdouble part = is_last ? rest : fmin (MOST_SIGMA * stride, rest / G_SQRT2);
-    gint radius = (gint) ceil (3 * part / stride), unrolled = radius <= 6 ? MAX (radius, 3) : 0;
+    /* The stride that would finish the blur, if this pass can smooth enough for it. It is even, so
+     * that subsampled chroma is averaged only once. */
+    gint next = 2 *
+        (gint) fmin (
+            ceil (rest / MOST_SIGMA / 2), MOST_STRIDE * hypot (done, MOST_SIGMA * stride) / 2);
+    gdouble part = is_last ? rest : fmax (stride, remainder_of (next / MOST_STRIDE, done));
+    gint radius = (gint) ceil (3 * part / stride);
+    gint unrolled = radius <= 3 * MOST_SIGMA ? MAX (radius, 3) : 0;
     gint span = MAX (radius, unrolled) * stride * pitch;
     gint wider = is_last ? 0 : GST_ROUND_UP_4 (margin + span);
     GstCLFrameInfo padded = gst_cl_frame_info_resized (
@@ -61,7 +71,8 @@ add_axis (GstCLPlan *plan, GstCLBuiltin *last, const GstCLFrameInfo *out, gboole
     GST_CL_STEP_SET (step, "fall", exp (-0.5 * stride * stride / (part * part)));
     margin = wider;
     done = hypot (done, part);
-    rest = is_last ? 0 : sqrt (rest * rest - part * part);
+    rest = remainder_of (rest, part);
+    stride = next;
   }
 }
 
