@@ -13,6 +13,9 @@
 /* Left to itself, LLVM uses only half of an AVX-512 register. */
 #ifdef __AVX512F__
 #define GST_CL_VECTORIZE _Pragma ("clang loop vectorize_width(16) interleave_count(1)")
+#elif GST_CL_MANY_PIXELS
+/* Two vectors of a wide gather at once do not fit in the registers. */
+#define GST_CL_VECTORIZE _Pragma ("clang loop interleave_count(1)")
 #else
 #define GST_CL_VECTORIZE _Pragma ("clang loop interleave_count(2)")
 #endif

@@ -135,9 +135,9 @@ static void
 write_loop_shape (GString *text, const GstCLPass *pass)
 {
   const GstCLFormat *target = gst_cl_end_format (pass->target);
-  gboolean reads_in_order =
-      !gst_cl_pass_find (pass, GST_CL_OP_MOVE) && !gst_cl_pass_find (pass, GST_CL_OP_GATHER);
-  gboolean reads_one_pixel = !gst_cl_pass_find (pass, GST_CL_OP_GATHER) && pass->n_sides == 0;
+  const GstCLStep *gather = gst_cl_pass_find (pass, GST_CL_OP_GATHER);
+  gboolean reads_in_order = !gather && !gst_cl_pass_find (pass, GST_CL_OP_MOVE);
+  gboolean reads_one_pixel = !gather && pass->n_sides == 0;
   gboolean in_pairs = target->sub_x || (reads_in_order && gst_cl_end_format (pass->source)->sub_x);
 
   g_string_append_printf (text,
@@ -146,8 +146,11 @@ write_loop_shape (GString *text, const GstCLPass *pass)
       pass->for_cpu, pass->loads_pairs, pass->shares_rows,
       gst_cl_format_plane_is_subsampled (target, 0), in_pairs ? 2 : 1,
       gst_cl_generate_item_rows (pass));
-  g_string_append_printf (text, "#define GST_CL_ONE_PIXEL %d\n#define GST_CL_ONLY_OWN_PIXEL %d\n",
-      reads_one_pixel, reads_one_pixel && reads_in_order);
+  g_string_append_printf (text,
+      "#define GST_CL_ONE_PIXEL %d\n#define GST_CL_ONLY_OWN_PIXEL %d\n#define GST_CL_MANY_PIXELS "
+      "%d\n",
+      reads_one_pixel, reads_one_pixel && reads_in_order,
+      gather && (gather->op->flags & GST_CL_OP_WIDE));
   g_string_append (text, "#define GST_CL_GO_TO_ITEM");
   if (pass->target.info->n_items > 0)
     g_string_append_printf (text,
