@@ -2,6 +2,8 @@
 #include "support/rig.h"
 #include "support/shim.h"
 
+#include <gst/base/gstbasetransform.h>
+
 static void
 run_one_pipeline (void)
 {
@@ -136,6 +138,42 @@ GST_START_TEST (a_stop_that_overtakes_a_segment_is_no_error)
 }
 GST_END_TEST
 
+GST_START_TEST (a_stop_that_overtakes_new_caps_is_no_warning)
+{
+  GstVideoInfo info = video_info ("RGBA", 32, 16, NULL), next = video_info ("RGBA", 16, 16, NULL);
+  g_autoptr (GstCaps) caps = gst_video_info_to_caps (&next);
+  g_autoptr (GstQuery) query = gst_query_new_allocation (caps, TRUE);
+  g_autoptr (GstBuffer) input = noise_frame (&info, 1);
+  g_autoptr (Rig) rig = rig_new (INVERT);
+  g_autoptr (GstPad) source = gst_element_get_static_pad (GST_ELEMENT (rig->in), "src");
+  g_autoptr (GstPad) outlet = gst_element_get_static_pad (rig_element (rig, "up"), "src");
+
+  gst_buffer_unref (rig_process (rig, &info, input));
+  fail_unless (gst_pad_set_active (outlet, FALSE));
+  gst_pad_push_event (source, gst_event_new_caps (caps));
+  fail_if (gst_pad_peer_query (source, query));
+  fail_unless_equals_int (gst_pad_push (source, noise_frame (&next, 2)), GST_FLOW_FLUSHING);
+  rig_assert_no_complaint (rig);
+}
+GST_END_TEST
+
+GST_START_TEST (caps_that_downstream_refuses_are_still_a_warning)
+{
+  GstVideoInfo info = video_info ("RGBA", 32, 16, NULL);
+  g_autoptr (GstBuffer) input = noise_frame (&info, 1);
+  g_autoptr (GstCaps) other = gst_caps_from_string ("video/x-raw,format=GRAY8");
+  g_autoptr (Rig) rig =
+      rig_parse ("appsrc name=in ! clupload ! cldownload name=it ! appsink name=out");
+
+  rig_play (rig);
+  gst_buffer_unref (rig_process (rig, &info, input));
+  gst_app_sink_set_caps (rig->out, other);
+  gst_base_transform_reconfigure_src (GST_BASE_TRANSFORM (rig_element (rig, "it")));
+  fail_if (gst_base_transform_reconfigure (GST_BASE_TRANSFORM (rig_element (rig, "it"))));
+  rig_expect_message (rig, GST_MESSAGE_WARNING, "it", "not negotiated", NULL);
+}
+GST_END_TEST
+
 static Color
 swapped (const Picture *input, gint x, gint y)
 {
@@ -247,6 +285,8 @@ lifecycle_suite (void)
   tcase_add_test (tcase, every_element_restarts_with_the_same_first_frame_and_releases_everything);
   tcase_add_test (tcase, no_element_leaks_over_many_pipelines);
   tcase_add_test (tcase, a_stop_that_overtakes_a_segment_is_no_error);
+  tcase_add_test (tcase, a_stop_that_overtakes_new_caps_is_no_warning);
+  tcase_add_test (tcase, caps_that_downstream_refuses_are_still_a_warning);
   tcase_add_test (tcase, each_frame_matches_its_own_caps);
   tcase_add_test (tcase, needless_uploads_and_downloads_pass_through);
   tcase_add_test (tcase, a_missing_download_gives_right_frames_or_an_error);

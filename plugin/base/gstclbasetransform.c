@@ -109,6 +109,34 @@ gst_cl_base_transform_sink_event (GstBaseTransform *transform, GstEvent *event)
   return precedes_frames && !GST_PAD_IS_ACTIVE (transform->srcpad);
 }
 
+static gboolean
+is_format_warning (GstMessage *message)
+{
+  g_autoptr (GError) warning = NULL;
+
+  if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_WARNING)
+    gst_message_parse_warning (message, &warning, NULL);
+  return g_error_matches (warning, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT);
+}
+
+static gboolean
+is_flushing (GstPad *pad)
+{
+  GST_CL_HOLD (GST_OBJECT_GET_LOCK (pad));
+  return GST_PAD_IS_FLUSHING (pad);
+}
+
+/* The parent warns "not negotiated" when a stop or a seek is all that keeps its caps from going
+ * out. It tries again with the next frame, and a bad buffer would have been discarded anyway. */
+static gboolean
+gst_cl_base_transform_post_message (GstElement *element, GstMessage *message)
+{
+  if (!is_format_warning (message) || !is_flushing (GST_BASE_TRANSFORM_SRC_PAD (element)))
+    return GST_ELEMENT_CLASS (parent_class)->post_message (element, message);
+  gst_message_unref (message);
+  return TRUE;
+}
+
 static void
 note_upload (GstCLBaseTransform *self, GstBuffer *input)
 {
@@ -205,6 +233,7 @@ gst_cl_base_transform_class_init (GstCLBaseTransformClass *klass)
   GstBaseTransformClass *transform_class = GST_BASE_TRANSFORM_CLASS (klass);
 
   gst_cl_binding_class_init (klass);
+  GST_ELEMENT_CLASS (klass)->post_message = gst_cl_base_transform_post_message;
   transform_class->start = gst_cl_base_transform_start;
   transform_class->stop = gst_cl_base_transform_stop;
   transform_class->set_caps = gst_cl_base_transform_set_caps;
