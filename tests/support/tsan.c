@@ -104,3 +104,22 @@ gboolean (g_once_init_enter) (volatile void *location)
   __tsan_acquire ((gpointer) location);
   return is_first;
 }
+
+/* An object's data are under a lock of their own. */
+gboolean
+g_object_replace_qdata (GObject *object, GQuark quark, gpointer old, gpointer data,
+    GDestroyNotify destroy, GDestroyNotify *old_destroy)
+{
+  __tsan_release (data);
+  return REAL (g_object_replace_qdata) (object, quark, old, data, destroy, old_destroy);
+}
+
+gpointer
+g_object_get_qdata (GObject *object, GQuark quark)
+{
+  gpointer data = REAL (g_object_get_qdata) (object, quark);
+
+  if (data)
+    __tsan_acquire (data);
+  return data;
+}
