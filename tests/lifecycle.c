@@ -157,6 +157,23 @@ GST_START_TEST (a_stop_that_overtakes_new_caps_is_no_warning)
 }
 GST_END_TEST
 
+/* Upstream stops later, and GStreamer lets its queries through a pad that is shut. */
+GST_START_TEST (a_stopped_element_offers_no_pool)
+{
+  GstVideoInfo info = video_info ("RGBA", 32, 16, NULL);
+  g_autoptr (GstCaps) caps = gst_video_info_to_caps (&info);
+  g_autoptr (GstQuery) query = gst_query_new_allocation (caps, TRUE);
+  g_autoptr (GstBuffer) input = noise_frame (&info, 1);
+  g_autoptr (Rig) rig = rig_new (INVERT);
+  GstElement *upload = rig_element (rig, "up");
+
+  gst_buffer_unref (rig_process (rig, &info, input));
+  gst_element_get_state (rig->pipeline, NULL, NULL, GST_CLOCK_TIME_NONE);
+  gst_element_set_state (upload, GST_STATE_READY);
+  fail_if (gst_pad_query (GST_BASE_TRANSFORM_SINK_PAD (upload), query));
+}
+GST_END_TEST
+
 GST_START_TEST (caps_that_downstream_refuses_are_still_a_warning)
 {
   GstVideoInfo info = video_info ("RGBA", 32, 16, NULL);
@@ -286,6 +303,7 @@ lifecycle_suite (void)
   tcase_add_test (tcase, no_element_leaks_over_many_pipelines);
   tcase_add_test (tcase, a_stop_that_overtakes_a_segment_is_no_error);
   tcase_add_test (tcase, a_stop_that_overtakes_new_caps_is_no_warning);
+  tcase_add_test (tcase, a_stopped_element_offers_no_pool);
   tcase_add_test (tcase, caps_that_downstream_refuses_are_still_a_warning);
   tcase_add_test (tcase, each_frame_matches_its_own_caps);
   tcase_add_test (tcase, needless_uploads_and_downloads_pass_through);

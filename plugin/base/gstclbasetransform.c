@@ -59,9 +59,21 @@ gst_cl_base_transform_set_caps (GstBaseTransform *transform, GstCaps *in, GstCap
 }
 
 static gboolean
+is_shut (GstPad *pad)
+{
+  GST_CL_HOLD (GST_OBJECT_GET_LOCK (pad));
+  return !GST_PAD_IS_ACTIVE (pad);
+}
+
+static gboolean
 gst_cl_base_transform_query (
     GstBaseTransform *transform, GstPadDirection direction, GstQuery *query)
 {
+  /* GStreamer lets this through to an element that has stopped. A stop that begins after the check
+   * waits for the stream lock, which the query holds. */
+  if (GST_QUERY_TYPE (query) == GST_QUERY_ALLOCATION && is_shut (transform->sinkpad))
+    return FALSE;
+
   /* Frames that pass through have not been on the device. */
   gboolean is_involved =
       GST_QUERY_TYPE (query) != GST_QUERY_CUSTOM || !gst_base_transform_is_passthrough (transform);
@@ -105,8 +117,7 @@ gst_cl_base_transform_sink_event (GstBaseTransform *transform, GstEvent *event)
 
   /* A stop shuts the source pad first. Upstream would turn a refusal then into a stream error,
    * whereas its next frame will tell it that we are flushing. */
-  GST_CL_HOLD (GST_OBJECT_GET_LOCK (transform->srcpad));
-  return precedes_frames && !GST_PAD_IS_ACTIVE (transform->srcpad);
+  return precedes_frames && is_shut (transform->srcpad);
 }
 
 static gboolean
