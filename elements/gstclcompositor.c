@@ -121,6 +121,27 @@ gst_cl_compositor_negotiated_src_caps (GstAggregator *base, GstCaps *caps)
       PARENT->negotiated_src_caps (base, caps);
 }
 
+static gboolean
+has_not_ended (GstElement *element, GstPad *pad, gpointer unused)
+{
+  return !gst_aggregator_pad_is_eos (GST_AGGREGATOR_PAD (pad));
+}
+
+/* The parent ends the stream if every pad is inactive, as when no camera has connected yet. */
+static GstFlowReturn
+gst_cl_compositor_aggregate (GstAggregator *base, gboolean timeout)
+{
+  GstFlowReturn flow = PARENT->aggregate (base, timeout);
+
+  if (flow == GST_FLOW_EOS && gst_aggregator_get_ignore_inactive_pads (base) &&
+      gst_element_foreach_sink_pad (GST_ELEMENT (base), has_not_ended, NULL)) {
+    gst_aggregator_set_ignore_inactive_pads (base, FALSE);
+    flow = PARENT->aggregate (base, timeout);
+    replan (GST_CL_COMPOSITOR (base));
+  }
+  return flow;
+}
+
 static GstFlowReturn
 gst_cl_compositor_create_output_buffer (GstVideoAggregator *base, GstBuffer **output)
 {
@@ -194,6 +215,7 @@ gst_cl_compositor_class_init (GstCLCompositorClass *klass)
   aggregator->stop = gst_cl_compositor_stop;
   aggregator->sink_event = gst_cl_compositor_sink_event;
   aggregator->negotiated_src_caps = gst_cl_compositor_negotiated_src_caps;
+  aggregator->aggregate = gst_cl_compositor_aggregate;
   video->update_caps = gst_cl_compositor_update_caps;
   video->create_output_buffer = gst_cl_compositor_create_output_buffer;
   video->aggregate_frames = gst_cl_compositor_aggregate_frames;

@@ -330,6 +330,31 @@ GST_START_TEST (live_inputs_come_and_go)
 }
 GST_END_TEST
 
+GST_START_TEST (the_background_shows_until_a_live_input_starts)
+{
+  g_autoptr (Rig) rig =
+      rig_parse (MIXER ("background=black ignore-inactive-pads=true latency=50000000",
+                     ",width=8,height=4") "%s",
+          " videotestsrc name=camera is-live=true pattern=white ! "
+          "video/x-raw,format=RGBA,width=4,height=4 "
+          "! valve name=cable drop=true drop-mode=forward-sticky-events ! clupload ! it.");
+  G_GNUC_UNUSED g_autoptr (GstPad) never_linked =
+      gst_element_request_pad_simple (rig_element (rig, "it"), "sink_%u");
+
+  rig_play (rig);
+  for (guint i = 0; i < 5; i++)
+    fail_unless_equals_int (pull_level (rig, 0), 0);
+  rig_set (rig, "cable", "drop", "false");
+  await_tile (rig, 0, TRUE);
+
+  /* If the pad that never had a frame kept the stream going, the test would time out. */
+  gst_element_send_event (rig_element (rig, "camera"), gst_event_new_eos ());
+  for (GstSample *sample; (sample = gst_app_sink_pull_sample (rig->out));)
+    gst_sample_unref (sample);
+  fail_unless (gst_app_sink_is_eos (rig->out));
+}
+GST_END_TEST
+
 GST_START_TEST (add_blends_the_colours_and_adds_the_alphas)
 {
   GstVideoInfo info = video_info ("RGBA", 8, 8, NULL);
@@ -361,6 +386,7 @@ compositor_suite (void)
   tcase_add_test (tcase, inputs_of_any_length_and_rate_mix);
   tcase_add_test (tcase, an_input_may_change_its_caps_with_any_frame);
   tcase_add_test (tcase, live_inputs_come_and_go);
+  tcase_add_test (tcase, the_background_shows_until_a_live_input_starts);
   tcase_add_test (tcase, add_blends_the_colours_and_adds_the_alphas);
   return suite;
 }
