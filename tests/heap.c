@@ -10,6 +10,8 @@
 #define FRAMES 400
 #define MAX_DEPTH 12
 #define OURS "/libgstcl-"
+/* A stream is not steady while a long queue fills. */
+#define QUEUE " ! queue max-size-buffers=2 ! "
 
 /* glibc's own. */
 void *real_malloc (size_t size) __asm__("__libc_malloc");
@@ -145,8 +147,8 @@ GST_START_TEST (no_chain_allocates_whichever_pool_its_source_has)
   static const gchar *const chains[] = {
     "clbalance saturation=1.2 ! clflip video-direction=horiz ! clblur sigma=2 ! clconvert ! "
     "video/x-raw(memory:CLMemory),format=RGB,width=40",
-    COPY_KERNEL " ! queue ! " INVERT,
-    "tee name=t t. ! queue ! c. t. ! queue ! clcompositor name=c sink_1::xpos=5 sink_1::alpha=0.5",
+    COPY_KERNEL QUEUE INVERT,
+    "tee name=t t." QUEUE "c. t." QUEUE "clcompositor name=c sink_1::xpos=5 sink_1::alpha=0.5",
   };
 
   source_register ();
