@@ -22,14 +22,20 @@ GST_ELEMENT_REGISTER_DEFINE (clcompositor, "clcompositor", GST_RANK_NONE, GST_TY
 #define PARENT GST_AGGREGATOR_CLASS (gst_cl_compositor_parent_class)
 
 static void
+apply_ignore_inactive_pads (GstCLCompositor *self)
+{
+  gst_aggregator_set_ignore_inactive_pads (GST_AGGREGATOR (self),
+      gst_cl_settings_get_int (self->binding->settings, "ignore-inactive-pads"));
+}
+
+static void
 replan (GstCLCompositor *self)
 {
   g_autoptr (GstCLList) pads = gst_cl_aggregator_list_pads (GST_AGGREGATOR (self));
 
   for (guint i = 0; i < pads->len; i++)
     gst_cl_compositor_pad_replan (pads->pdata[i]);
-  gst_aggregator_set_ignore_inactive_pads (GST_AGGREGATOR (self),
-      gst_cl_settings_get_int (self->binding->settings, "ignore-inactive-pads"));
+  apply_ignore_inactive_pads (self);
 }
 
 static gboolean
@@ -137,7 +143,7 @@ gst_cl_compositor_aggregate (GstAggregator *base, gboolean timeout)
       gst_element_foreach_sink_pad (GST_ELEMENT (base), has_not_ended, NULL)) {
     gst_aggregator_set_ignore_inactive_pads (base, FALSE);
     flow = PARENT->aggregate (base, timeout);
-    replan (GST_CL_COMPOSITOR (base));
+    apply_ignore_inactive_pads (GST_CL_COMPOSITOR (base));
   }
   return flow;
 }
