@@ -1,7 +1,7 @@
 /* For libFuzzer: gives each input to the readers of .cube and calibration files. */
 #include "device/gstclerror.h"
-#include "gstclcalibration.h"
-#include "gstclcube.h"
+#include "camera/gstclcalibration.h"
+#include "picture/gstclcube.h"
 
 #include <math.h>
 #include <sys/mman.h>

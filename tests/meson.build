@@ -30,59 +30,57 @@ bench = executable('gst-cl-bench',
   dependencies: [gst_deps, opencl_dep, opencv_dep],
   link_with: support)
 
-# Between them these have both storages, fused and not. "discrete" gives a CPU device a GPU's loops
-# and transfers, so that they are tested where there is no GPU.
+# "cpu" and "discrete" are what users run. "discrete" gives a CPU device a GPU's loops, transfers
+# and builds, so that they are tested where there is no GPU. "unfused" is for the suites about fusing.
 setups = {
-  'buffer': ['GST_CL_STORAGE=buffer', 'GST_CL_FUSE=1'],
-  'image-unfused': ['GST_CL_STORAGE=image', 'GST_CL_FUSE=0'],
-  'discrete-buffer-unfused': ['GST_CL_DEVICE_KIND=discrete', 'GST_CL_STORAGE=buffer', 'GST_CL_FUSE=0'],
-  'discrete-image': ['GST_CL_DEVICE_KIND=discrete', 'GST_CL_STORAGE=image', 'GST_CL_FUSE=1'],
+  'cpu': ['GST_CL_FUSE=1'],
+  'discrete': ['GST_CL_FUSE=1', 'GST_CL_DEVICE_KIND=discrete'],
+  'unfused': ['GST_CL_FUSE=0', 'GST_CL_DEVICE_KIND=discrete'],
 }
-all_setups = setups.keys()
-two_setups = ['buffer', 'discrete-image']
+both = ['cpu', 'discrete']
 
 suites = {
-  'convert': ['buffer'],
-  'scale': two_setups,
-  'geometry': ['buffer', 'discrete-buffer-unfused'],
-  'color': ['buffer', 'discrete-buffer-unfused'],
-  'debayer': ['buffer', 'discrete-buffer-unfused'],
-  'formats': two_setups,
-  'kernel': two_setups,
-  'floats': two_setups,
-  'arguments': two_setups,
-  'history': two_setups,
-  'inputs': two_setups,
-  'lens': two_setups,
-  'cleanup': ['buffer', 'discrete-buffer-unfused'],
-  'compositor': two_setups,
-  'tensor': two_setups,
-  'motion': two_setups,
-  'redact': ['buffer', 'discrete-buffer-unfused'],
-  'fusion': all_setups,
-  'flow': all_setups,
-  'layout': all_setups,
-  'pixel': two_setups,
-  'lifecycle': two_setups,
-  'api': two_setups,
-  'hostile': two_setups,
-  'random': all_setups,
-  'soak': two_setups,
-  'heap': two_setups,
-  'limits': ['buffer'],
-  'errors': ['buffer'],
-  'cache': ['buffer'],
+  'scale': both,
+  'formats': both,
+  'convert': both,
+  'geometry': both,
+  'color': both,
+  'debayer': both,
+  'kernel': both,
+  'floats': both,
+  'arguments': both,
+  'history': both,
+  'inputs': both,
+  'lens': both,
+  'cleanup': both,
+  'compositor': both,
+  'tensor': both,
+  'motion': both,
+  'redact': both,
+  'flow': both,
+  'layout': both,
+  'pixel': both,
+  'lifecycle': both,
+  'api': both,
+  'hostile': both,
+  'soak': both,
+  'heap': both,
+  'fusion': ['cpu', 'unfused', 'discrete'],
+  'random': ['cpu', 'unfused', 'discrete'],
+  'limits': ['cpu'],
+  'errors': ['cpu'],
+  'cache': ['cpu'],
 }
 
 # These need programs that `./run test` installs, and exist only where those are.
 if find_program('ffmpeg', required: false).found()
-  suites += {'ffmpeg': ['buffer']}
+  suites += {'ffmpeg': ['cpu']}
 endif
 if run_command('sh', '-c', 'gst-inspect-1.0 glupload && gst-inspect-1.0 matroskamux', check: false).returncode() == 0
-  suites += {'fitting': two_setups}
+  suites += {'fitting': both}
 endif
 if run_command('gst-inspect-1.0', 'textoverlay', check: false).returncode() == 0
-  suites += {'overlay': ['buffer']}
+  suites += {'overlay': ['cpu']}
 endif
 
 examples = []
@@ -97,11 +95,11 @@ if has_opencv
     dependencies: [test_deps, gstcl_dep, opencv_dep])
   if (has_typelib and run_command('sh', '-c', 'gst-inspect-1.0 x264enc && ' +
         'python3 -c "import gi, onnx, onnxruntime, pyopencl"', check: false).returncode() == 0)
-    suites += {'docs': ['buffer']}
+    suites += {'docs': ['cpu']}
   endif
 endif
 if import('fs').exists('/etc/OpenCL/vendors/pocl.icd')
-  suites += {'devices': ['buffer']}
+  suites += {'devices': ['cpu']}
 endif
 
 test_env = [
@@ -131,7 +129,7 @@ foreach name, suite_setups : suites
     groups = []
     if name not in ['devices', 'docs', 'ffmpeg']
       groups += setup == suite_setups[0] ? ['portable'] : []
-      # heap has a malloc() of its own, as the sanitizers do.
+      # heap asks glibc's malloc(), which the sanitizers replace.
       groups += setup == suite_setups[-1] and name != 'heap' ? ['sanitized'] : []
     endif
     test(name + '-' + setup, program,

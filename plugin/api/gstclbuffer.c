@@ -191,7 +191,7 @@ gst_cl_buffer_new_wrapped (GstCLContext *context, const GstCaps *caps, cl_mem me
   GstCLStorage *device = gst_cl_storage_new_wrapped (arena, mem, &layout,
       g_memdup2 (&(Loan){ mem, user_data, notify }, sizeof (Loan)), (GDestroyNotify) end_loan);
   if (ready)
-    gst_cl_work_add_foreign (arena, device, TRUE, ready);
+    gst_cl_batch_add_foreign (arena, device, TRUE, ready);
   return finish (arena, &info, device);
 }
 

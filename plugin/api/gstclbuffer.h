@@ -1,7 +1,7 @@
 /* What the public calls on buffers and frames share. */
 #pragma once
 
-#include "pass/gstclrecipe.h"
+#include "graph/gstclnode.h"
 
 #include <gst/cl/gstclframe.h>
 

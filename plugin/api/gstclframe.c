@@ -1,7 +1,7 @@
 /* Lends a frame's storage to an application's own kernels. */
 #include "gstclbuffer.h"
 
-#include "memory/gstclwork.h"
+#include "memory/gstclbatch.h"
 
 /**
  * GstCLFrame:
@@ -84,7 +84,7 @@ gst_cl_frame_unmap (GstCLFrame *frame, cl_event done)
   g_return_if_fail (frame && frame->storage);
 
   if (done)
-    gst_cl_work_add_foreign (frame->arena, frame->storage, frame->writes, done);
+    gst_cl_batch_add_foreign (frame->arena, frame->storage, frame->writes, done);
   g_clear_pointer (&frame->writer, gst_cl_job_unref);
   g_clear_pointer (&frame->storage, gst_cl_storage_unref);
 }

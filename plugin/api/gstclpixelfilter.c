@@ -1,7 +1,7 @@
 /* A base filter whose pixel code is its class's, and whose uniforms are its properties. Its public
  * structures only reserve the room that the private ones take. */
 #include "base/gstclbasefilter.h"
-#include "base/gstclcode.h"
+#include "user/gstclcode.h"
 
 #include <gst/cl/gstclpixelfilter.h>
 
@@ -55,7 +55,7 @@ gst_cl_pixel_filter_load (GstCLBaseFilter *base, const GstCLSettings *settings, 
 
   if (first) {
     g_clear_pointer (&self->code, gst_cl_code_free);
-    self->code = gst_cl_code_new (GST_CL_BASE_TRANSFORM (self)->binding, 1);
+    self->code = gst_cl_code_new (GST_CL_BASE_TRANSFORM (self)->common, 1);
   }
   return gst_cl_code_load_fixed (self->code, klass->statements, klass->helpers, uniforms, error);
 }

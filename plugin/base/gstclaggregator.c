@@ -26,14 +26,14 @@ sink_query (GstAggregator *aggregator, GstAggregatorPad *pad, GstQuery *query)
     }
     return TRUE;
   }
-  return gst_cl_binding_answer (gst_cl_binding_of (aggregator), query) ||
+  return gst_cl_common_answer (gst_cl_common_of (aggregator), query) ||
       parent_class_of (aggregator)->sink_query (aggregator, pad, query);
 }
 
 static gboolean
 src_query (GstAggregator *aggregator, GstQuery *query)
 {
-  return gst_cl_binding_answer (gst_cl_binding_of (aggregator), query) ||
+  return gst_cl_common_answer (gst_cl_common_of (aggregator), query) ||
       parent_class_of (aggregator)->src_query (aggregator, query);
 }
 
@@ -41,7 +41,7 @@ static gboolean
 propose_allocation (
     GstAggregator *aggregator, GstAggregatorPad *pad, GstQuery *decide_query, GstQuery *query)
 {
-  gst_cl_input_propose_allocation (gst_cl_binding_of (aggregator), query);
+  gst_cl_input_propose_allocation (gst_cl_common_of (aggregator), query);
   return TRUE;
 }
 
@@ -73,7 +73,7 @@ pad_removed (GstElement *element, GstPad *pad)
         GST_CHILD_PROXY (element), G_OBJECT (pad), GST_OBJECT_NAME (pad));
 }
 
-/* The element must make its binding when it is initialised. */
+/* The element must make its common when it is initialised. */
 void
 gst_cl_aggregator_class_init (gpointer klass, GType pad_type, GstCLFormats formats)
 {
@@ -83,7 +83,7 @@ gst_cl_aggregator_class_init (gpointer klass, GType pad_type, GstCLFormats forma
       klass, "sink_%u", pad_type, gst_cl_format_caps (GST_CL_CAPS_DEVICE, formats));
   gst_cl_class_add_pad (
       klass, "src", GST_TYPE_AGGREGATOR_PAD, gst_cl_format_caps (GST_CL_CAPS_DEVICE, formats));
-  gst_cl_binding_class_init (klass);
+  gst_cl_common_class_init (klass);
   GST_ELEMENT_CLASS (klass)->request_new_pad = request_new_pad;
   GST_ELEMENT_CLASS (klass)->pad_removed = pad_removed;
   aggregator_class->sink_query = sink_query;
@@ -93,14 +93,14 @@ gst_cl_aggregator_class_init (gpointer klass, GType pad_type, GstCLFormats forma
 }
 
 /* The sink pads as they are now. A video aggregator has them from the lowest up. */
-GstCLList *
+GPtrArray *
 gst_cl_aggregator_list_pads (GstAggregator *aggregator)
 {
-  GstCLList *pads = gst_cl_list_new_of_pointers (gst_object_unref);
+  GPtrArray *pads = g_ptr_array_new_with_free_func (gst_object_unref);
   GST_CL_HOLD (GST_OBJECT_GET_LOCK (aggregator));
 
   for (GList *pad = GST_ELEMENT (aggregator)->sinkpads; pad; pad = pad->next)
-    gst_cl_list_add_pointer (pads, gst_object_ref (pad->data));
+    g_ptr_array_add (pads, gst_object_ref (pad->data));
   return pads;
 }
 

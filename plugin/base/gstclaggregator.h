@@ -9,4 +9,4 @@
 void gst_cl_aggregator_class_init (gpointer klass, GType pad_type, GstCLFormats formats);
 void gst_cl_aggregator_child_proxy_init (GstChildProxyInterface *iface);
 
-GstCLList *gst_cl_aggregator_list_pads (GstAggregator *aggregator);
+GPtrArray *gst_cl_aggregator_list_pads (GstAggregator *aggregator);

@@ -23,7 +23,7 @@ private_of (gpointer self)
 static GstCLSettings *
 settings_of (gpointer self)
 {
-  return GST_CL_BASE_TRANSFORM (self)->binding->settings;
+  return GST_CL_BASE_TRANSFORM (self)->common->settings;
 }
 
 static void
@@ -41,7 +41,7 @@ load (GstCLBaseTransform *base, gboolean first, GError **error)
   GstCLBaseFilterPrivate *priv = private_of (self);
 
   g_clear_pointer (&priv->plan, gst_cl_plan_free);
-  return !klass->load || klass->load (self, settings_of (self), base->binding->arena, first, error);
+  return !klass->load || klass->load (self, settings_of (self), base->common->arena, first, error);
 }
 
 static gboolean
@@ -159,8 +159,8 @@ gst_cl_base_filter_sink_event (GstBaseTransform *transform, GstEvent *event)
 static void
 gst_cl_base_filter_before_transform (GstBaseTransform *transform, GstBuffer *input)
 {
-  gst_cl_binding_set_time (
-      GST_CL_BASE_TRANSFORM (transform)->binding, &transform->segment, GST_BUFFER_PTS (input));
+  gst_cl_common_set_time (
+      GST_CL_BASE_TRANSFORM (transform)->common, &transform->segment, GST_BUFFER_PTS (input));
   follow_settings (GST_CL_BASE_FILTER (transform));
 }
 
@@ -173,7 +173,7 @@ ensure_plan (GstCLBaseTransform *base, GError **error)
   if (priv->plan)
     return TRUE;
 
-  g_autoptr (GstCLPlan) plan = gst_cl_plan_new (base->binding, &base->in, &base->out);
+  g_autoptr (GstCLPlan) plan = gst_cl_plan_new (base->common, &base->in, &base->out);
   GstCLBaseFilterClass *klass = GST_CL_BASE_FILTER_GET_CLASS (self);
   if (klass->plan && !klass->plan (self, plan, error))
     return FALSE;
@@ -195,7 +195,7 @@ gst_cl_base_filter_process (GstCLBaseTransform *base, GstCLMemory *frame, GstBuf
   const GstCLPlan *plan = private_of (self)->plan;
   GstCLMemory *result = klass->process ? klass->process (self, plan, frame, input, output, error)
                                        : gst_cl_plan_apply (plan, frame, error);
-  base->binding->moment.index++;
+  base->common->moment.index++;
   return result;
 }
 

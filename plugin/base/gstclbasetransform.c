@@ -20,10 +20,10 @@ gst_cl_base_transform_start (GstBaseTransform *transform)
   g_autoptr (GError) error = NULL;
 
   self->has_uploaded = FALSE;
-  if (gst_cl_binding_start (self->binding, &error) && call_open (self, &error))
+  if (gst_cl_common_start (self->common, &error) && call_open (self, &error))
     return TRUE;
 
-  gst_cl_client_fail (self->binding->client, error);
+  gst_cl_client_fail (self->common->client, error);
   GST_BASE_TRANSFORM_GET_CLASS (self)->stop (transform);
   return FALSE;
 }
@@ -32,7 +32,7 @@ static gboolean
 gst_cl_base_transform_stop (GstBaseTransform *transform)
 {
   gst_clear_buffer (&GST_CL_BASE_TRANSFORM (transform)->unfinished);
-  gst_cl_binding_stop (GST_CL_BASE_TRANSFORM (transform)->binding);
+  gst_cl_common_stop (GST_CL_BASE_TRANSFORM (transform)->common);
   return TRUE;
 }
 
@@ -52,9 +52,9 @@ gst_cl_base_transform_set_caps (GstBaseTransform *transform, GstCaps *in, GstCap
   if (!gst_cl_frame_info_from_caps (&self->in, in) ||
       !gst_cl_frame_info_from_caps (&self->out, out))
     return FALSE;
-  if (gst_cl_binding_renew (self->binding, &error))
+  if (gst_cl_common_renew (self->common, &error))
     return TRUE;
-  gst_cl_client_fail (self->binding->client, error);
+  gst_cl_client_fail (self->common->client, error);
   return FALSE;
 }
 
@@ -78,8 +78,7 @@ gst_cl_base_transform_query (
   gboolean is_involved =
       GST_QUERY_TYPE (query) != GST_QUERY_CUSTOM || !gst_base_transform_is_passthrough (transform);
 
-  return (is_involved &&
-             gst_cl_binding_answer (GST_CL_BASE_TRANSFORM (transform)->binding, query)) ||
+  return (is_involved && gst_cl_common_answer (GST_CL_BASE_TRANSFORM (transform)->common, query)) ||
       GST_BASE_TRANSFORM_CLASS (parent_class)->query (transform, direction, query);
 }
 
@@ -93,7 +92,7 @@ gst_cl_base_transform_propose_allocation (
     return GST_BASE_TRANSFORM_CLASS (parent_class)->propose_allocation (transform, NULL, query);
   if (consumes)
     gst_query_add_allocation_meta (query, consumes, NULL);
-  gst_cl_input_propose_allocation (GST_CL_BASE_TRANSFORM (transform)->binding, query);
+  gst_cl_input_propose_allocation (GST_CL_BASE_TRANSFORM (transform)->common, query);
   return TRUE;
 }
 
@@ -111,7 +110,7 @@ gst_cl_base_transform_sink_event (GstBaseTransform *transform, GstEvent *event)
 
   /* So that a late failure reaches the bus before EOS does. */
   if (is_eos)
-    gst_cl_client_wait (GST_CL_BASE_TRANSFORM (transform)->binding->client, 0);
+    gst_cl_client_wait (GST_CL_BASE_TRANSFORM (transform)->common->client, 0);
   if (GST_BASE_TRANSFORM_CLASS (parent_class)->sink_event (transform, event))
     return TRUE;
 
@@ -156,20 +155,20 @@ note_upload (GstCLBaseTransform *self, GstBuffer *input)
   if (frame && !gst_cl_memory_is_only_on_host (frame))
     return;
   self->has_uploaded = TRUE;
-  gst_cl_binding_check_round_trip (self->binding, GST_BASE_TRANSFORM_SINK_PAD (self));
+  gst_cl_common_check_round_trip (self->common, GST_BASE_TRANSFORM_SINK_PAD (self));
 }
 
 static GstBuffer *
 make_output (GstCLBaseTransform *self, GstBuffer *input, GError **error)
 {
-  if (self->input_on_device && gst_cl_binding_follow (self->binding, input) &&
+  if (self->input_on_device && gst_cl_common_follow (self->common, input) &&
       !call_open (self, error))
     return NULL;
   if (self->output_on_device && !self->has_uploaded)
     note_upload (self, input);
 
-  g_autoptr (GstCLMemory) frame = gst_cl_input_get_frame (self->binding, input, &self->in, error);
-  g_autoptr (GstBuffer) output = gst_cl_shell_new ();
+  g_autoptr (GstCLMemory) frame = gst_cl_input_get_frame (self->common, input, &self->in, error);
+  g_autoptr (GstBuffer) output = gst_buffer_new ();
   if (!frame)
     return NULL;
   gst_buffer_copy_into (output, input, GST_BUFFER_COPY_FLAGS | GST_BUFFER_COPY_TIMESTAMPS, 0, -1);
@@ -198,7 +197,7 @@ gst_cl_base_transform_prepare_output_buffer (
   GstCLBaseTransform *self = GST_CL_BASE_TRANSFORM (transform);
   g_autoptr (GError) error = NULL;
 
-  if (gst_cl_client_has_failed (self->binding->client))
+  if (gst_cl_client_has_failed (self->common->client))
     return GST_FLOW_ERROR;
 
   GstClockTime pts = GST_BUFFER_PTS (input), duration = GST_BUFFER_DURATION (input);
@@ -206,7 +205,7 @@ gst_cl_base_transform_prepare_output_buffer (
       gst_base_transform_is_passthrough (transform) ? input : make_output (self, input, &error);
   if (*output)
     return GST_FLOW_OK;
-  if (error && gst_cl_binding_report (self->binding, error) != GST_FLOW_OK)
+  if (error && gst_cl_common_report (self->common, error) != GST_FLOW_OK)
     return GST_FLOW_ERROR;
   if (!error && GST_CLOCK_TIME_IS_VALID (pts))
     gst_pad_push_event (transform->srcpad, gst_event_new_gap (pts, duration));
@@ -243,7 +242,7 @@ gst_cl_base_transform_class_init (GstCLBaseTransformClass *klass)
 {
   GstBaseTransformClass *transform_class = GST_BASE_TRANSFORM_CLASS (klass);
 
-  gst_cl_binding_class_init (klass);
+  gst_cl_common_class_init (klass);
   GST_ELEMENT_CLASS (klass)->post_message = gst_cl_base_transform_post_message;
   transform_class->start = gst_cl_base_transform_start;
   transform_class->stop = gst_cl_base_transform_stop;
@@ -261,7 +260,7 @@ gst_cl_base_transform_class_init (GstCLBaseTransformClass *klass)
 static void
 gst_cl_base_transform_init (GstCLBaseTransform *self)
 {
-  self->binding = gst_cl_binding_new (self);
+  self->common = gst_cl_common_new (self);
   self->placement = gst_cl_placement_shift (0, 0);
   gst_base_transform_set_qos_enabled (GST_BASE_TRANSFORM (self), TRUE);
 }

@@ -19,7 +19,7 @@ typedef struct {
   GstBaseTransform parent;
 
   /* For the streaming thread. */
-  GstCLBinding *binding;
+  GstCLCommon *common;
   GstCLFrameInfo in, out;
   gboolean input_on_device;
   /* For metas. A subclass that moves the picture says where to. */

@@ -4,7 +4,7 @@
 
 #include "memory/gstclimport.h"
 #include "memory/gstclpool.h"
-#include "pass/gstclrecipe.h"
+#include "graph/gstclnode.h"
 
 /* The crop meta that is applied on the way in: one whose size is that of the caps. */
 const GstVideoCropMeta *
@@ -18,54 +18,53 @@ gst_cl_input_get_crop (GstBuffer *buffer, const GstCLFrameInfo *info)
 }
 
 static GstCLMemory *
-upload (GstCLBinding *binding, GstBuffer *buffer, const GstCLFrameInfo *info, guint x, guint y,
+upload (GstCLCommon *common, GstBuffer *buffer, const GstCLFrameInfo *info, guint x, guint y,
     GError **error)
 {
-  GstCLStorage *device = gst_cl_import (binding->arena, buffer, info, x, y, error);
+  GstCLStorage *device = gst_cl_import (common->arena, buffer, info, x, y, error);
 
-  return device ? gst_cl_memory_new_on_device (binding->arena, info, device) : NULL;
+  return device ? gst_cl_memory_new_on_device (common->arena, info, device) : NULL;
 }
 
 /* Caps can give the same bytes a new meaning. */
 static GstCLMemory *
-relabel (GstCLBinding *binding, GstCLMemory *frame, const GstCLFrameInfo *info, GError **error)
+relabel (GstCLCommon *common, GstCLMemory *frame, const GstCLFrameInfo *info, GError **error)
 {
   if (gst_cl_frame_info_equal (&frame->info, info))
     return gst_cl_memory_ref (frame);
 
-  GstCLStorage *device = gst_cl_memory_get_device (frame, binding->arena, error);
-  return device ? gst_cl_memory_new_on_device (binding->arena, info, device) : NULL;
+  GstCLStorage *device = gst_cl_memory_get_device (frame, common->arena, error);
+  return device ? gst_cl_memory_new_on_device (common->arena, info, device) : NULL;
 }
 
 static GstCLMemory *
-cut (GstCLBinding *binding, GstCLMemory *frame, const GstCLFrameInfo *info, guint x, guint y,
+cut (GstCLCommon *common, GstCLMemory *frame, const GstCLFrameInfo *info, guint x, guint y,
     GError **error)
 {
   GstCLFrameInfo whole = gst_cl_frame_info_resized (info, frame->info.width, frame->info.height);
   g_autoptr (GstCLStep) step = gst_cl_step_new_crop (&whole, info, (gint) x, (gint) y);
-  g_autoptr (GstCLMemory) labelled = relabel (binding, frame, &whole, error);
+  g_autoptr (GstCLMemory) labelled = relabel (common, frame, &whole, error);
 
-  return labelled
-      ? gst_cl_recipe_apply (labelled, step, NULL, binding->moment, binding->arena, error)
-      : NULL;
+  return labelled ? gst_cl_recipe_apply (labelled, step, NULL, common->moment, common->arena, error)
+                  : NULL;
 }
 
 /* The window is uploaded alone. If it starts between two chroma samples, it is uploaded from the
  * first of them, and the rest of the crop is a step. */
 static GstCLMemory *
-upload_window (GstCLBinding *binding, GstBuffer *buffer, const GstCLFrameInfo *info,
+upload_window (GstCLCommon *common, GstBuffer *buffer, const GstCLFrameInfo *info,
     const GstVideoCropMeta *crop, GError **error)
 {
   gint dx = (gint) crop->x % gst_cl_frame_info_grid_x (info);
   gint dy = (gint) crop->y % gst_cl_frame_info_grid_y (info);
 
   if (dx == 0 && dy == 0)
-    return upload (binding, buffer, info, crop->x, crop->y, error);
+    return upload (common, buffer, info, crop->x, crop->y, error);
 
   GstCLFrameInfo wider = gst_cl_frame_info_resized (info, info->width + dx, info->height + dy);
   g_autoptr (GstCLMemory) frame =
-      upload (binding, buffer, &wider, crop->x - dx, crop->y - dy, error);
-  return frame ? cut (binding, frame, info, dx, dy, error) : NULL;
+      upload (common, buffer, &wider, crop->x - dx, crop->y - dy, error);
+  return frame ? cut (common, frame, info, dx, dy, error) : NULL;
 }
 
 static gboolean
@@ -80,34 +79,34 @@ check_crop (const GstVideoCropMeta *crop, guint width, guint height, GError **er
 /* The result's own description is `info`. */
 GstCLMemory *
 gst_cl_input_get_frame (
-    GstCLBinding *binding, GstBuffer *buffer, const GstCLFrameInfo *info, GError **error)
+    GstCLCommon *common, GstBuffer *buffer, const GstCLFrameInfo *info, GError **error)
 {
   const GstVideoCropMeta *crop = gst_cl_input_get_crop (buffer, info);
   GstCLMemory *frame = gst_cl_memory_of (buffer);
 
-  if (frame && frame->arena->context == binding->arena->context &&
+  if (frame && frame->arena->context == common->arena->context &&
       frame->info.format == info->format) {
     if (crop && !check_crop (crop, frame->info.width, frame->info.height, error))
       return NULL;
     if (gst_cl_frame_info_same_shape (&frame->info, info))
-      return relabel (binding, frame, info, error);
+      return relabel (common, frame, info, error);
     if (crop)
-      return cut (binding, frame, info, crop->x, crop->y, error);
+      return cut (common, frame, info, crop->x, crop->y, error);
   }
   if (!crop)
-    return upload (binding, buffer, info, 0, 0, error);
+    return upload (common, buffer, info, 0, 0, error);
 
   const GstVideoMeta *picture = gst_buffer_get_video_meta (buffer);
   if (!check_crop (crop, picture ? picture->width : crop->width,
           picture ? picture->height : crop->height, error))
     return NULL;
-  return upload_window (binding, buffer, info, crop, error);
+  return upload_window (common, buffer, info, crop, error);
 }
 
 /* Tells upstream which metas are understood and, if it makes system memory, what uploads fastest.
  */
 void
-gst_cl_input_propose_allocation (GstCLBinding *binding, GstQuery *query)
+gst_cl_input_propose_allocation (GstCLCommon *common, GstQuery *query)
 {
   GstCaps *caps;
   gboolean needs_pool;
@@ -122,7 +121,7 @@ gst_cl_input_propose_allocation (GstCLBinding *binding, GstQuery *query)
     return;
 
   g_autoptr (GstBufferPool) pool =
-      needs_pool ? gst_cl_host_pool_new (binding->arena->context) : NULL;
+      needs_pool ? gst_cl_host_pool_new (common->arena->context) : NULL;
   if (pool) {
     GstStructure *config = gst_buffer_pool_get_config (pool);
 

@@ -1,12 +1,12 @@
 /* Turns whatever buffer arrives into a frame on an element's context. */
 #pragma once
 
-#include "gstclbinding.h"
+#include "gstclcommon.h"
 #include "gstclcaps.h"
 #include "memory/gstclmemory.h"
 
 GstCLMemory *gst_cl_input_get_frame (
-    GstCLBinding *binding, GstBuffer *buffer, const GstCLFrameInfo *info, GError **error);
+    GstCLCommon *common, GstBuffer *buffer, const GstCLFrameInfo *info, GError **error);
 const GstVideoCropMeta *gst_cl_input_get_crop (GstBuffer *buffer, const GstCLFrameInfo *info);
-void gst_cl_input_propose_allocation (GstCLBinding *binding, GstQuery *query);
+void gst_cl_input_propose_allocation (GstCLCommon *common, GstQuery *query);
 gboolean gst_cl_output_decide_allocation (GstQuery *query);

@@ -94,10 +94,10 @@ static void
 place_regions (
     GstBuffer *output, GstBuffer *input, const GstCLPlacement *placement, const GstCLFrameInfo *out)
 {
-  g_autoptr (GstCLList) regions = gst_cl_regions_read (input);
+  g_autoptr (GArray) regions = gst_cl_regions_read (input);
 
   for (guint i = 0; i < regions->len; i++) {
-    GstCLRegion *region = &GST_CL_LIST_AT (regions, GstCLRegion, i);
+    GstCLRegion *region = &g_array_index (regions, GstCLRegion, i);
     gdouble low[2], high[2];
 
     find_bounds (region, placement, low, high);

@@ -3,11 +3,11 @@
 
 /* An empty plan passes frames through. */
 GstCLPlan *
-gst_cl_plan_new (GstCLBinding *binding, const GstCLFrameInfo *in, const GstCLFrameInfo *out)
+gst_cl_plan_new (GstCLCommon *common, const GstCLFrameInfo *in, const GstCLFrameInfo *out)
 {
   GstCLPlan *plan = g_new0 (GstCLPlan, 1);
 
-  *plan = (GstCLPlan){ binding->settings, &plan->ends[0], &plan->ends[1], binding,
+  *plan = (GstCLPlan){ common->settings, &plan->ends[0], &plan->ends[1], common,
     gst_cl_placement_shift (0, 0), { *in, *out },
     g_ptr_array_new_with_free_func ((GDestroyNotify) gst_cl_step_unref) };
   return plan;
@@ -75,7 +75,7 @@ apply_from (const GstCLPlan *plan, guint first, GstCLMemory *frame, GError **err
     g_autoptr (GstCLMemory) before = result;
 
     result = gst_cl_recipe_apply (
-        before, plan->steps->pdata[i], &frame, plan->binding->moment, plan->binding->arena, error);
+        before, plan->steps->pdata[i], &frame, plan->common->moment, plan->common->arena, error);
   }
   return result;
 }
@@ -101,7 +101,7 @@ gst_cl_plan_apply_recursively (
     const GstCLPlan *plan, GstCLMemory *frame, GstCLFeedback *feedback, GError **error)
 {
   const GstCLStep *step = plan->steps->len > 0 ? plan->steps->pdata[0] : NULL;
-  GstCLArena *arena = plan->binding->arena;
+  GstCLArena *arena = plan->common->arena;
 
   if (!step || (feedback->frame && !gst_cl_frame_info_equal (&feedback->frame->info, &step->out)))
     gst_cl_feedback_clear (feedback);
@@ -111,7 +111,7 @@ gst_cl_plan_apply_recursively (
     feedback->frame = gst_cl_recipe_new_flat (&step->out, (const gdouble[4]){ 0 }, arena);
 
   GstCLMemory *computed = gst_cl_recipe_compute (
-      frame, step, &feedback->frame, (GstCLMoment){ feedback->age }, arena, error);
+      frame, step, &feedback->frame, (GstCLFrameTime){ feedback->age }, arena, error);
   if (!computed)
     return NULL;
   gst_cl_memory_unref (feedback->frame);

@@ -1,14 +1,14 @@
 /* A plan is what an element does to every frame until its properties or caps change. */
 #pragma once
 
-#include "gstclbinding.h"
+#include "gstclcommon.h"
 #include "gstclmeta.h"
-#include "pass/gstclrecipe.h"
+#include "graph/gstclnode.h"
 
 typedef struct {
   const GstCLSettings *settings;
   const GstCLFrameInfo *in, *out;
-  GstCLBinding *binding;
+  GstCLCommon *common;
   /* Where the steps put the picture. */
   GstCLPlacement placement;
 
@@ -18,7 +18,7 @@ typedef struct {
 } GstCLPlan;
 
 GstCLPlan *gst_cl_plan_new (
-    GstCLBinding *binding, const GstCLFrameInfo *in, const GstCLFrameInfo *out);
+    GstCLCommon *common, const GstCLFrameInfo *in, const GstCLFrameInfo *out);
 void gst_cl_plan_free (GstCLPlan *plan);
 
 const GstCLFrameInfo *gst_cl_plan_get_frame (const GstCLPlan *plan);

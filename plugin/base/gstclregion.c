@@ -81,17 +81,17 @@ gst_cl_region_attach (const GstCLRegion *region, GstBuffer *buffer)
 }
 
 static void
-add (GstCLList *regions, GstCLRegion region, const GstMeta *meta, GQuark label, gint id)
+add (GArray *regions, GstCLRegion region, const GstMeta *meta, GQuark label, gint id)
 {
   region.meta = meta;
   region.label = label;
   region.id = id;
-  gst_cl_list_add (regions, &region);
+  g_array_append_vals (regions, &region, 1);
 }
 
 #ifdef HAVE_ANALYTICS
 static void
-add_detections (GstCLList *regions, GstMeta *meta)
+add_detections (GArray *regions, GstMeta *meta)
 {
   gpointer state = NULL;
   GstAnalyticsODMtd found;
@@ -111,10 +111,10 @@ add_detections (GstCLList *regions, GstMeta *meta)
 #endif
 
 /* All of the buffer's, as its metas have them. */
-GstCLList *
+GArray *
 gst_cl_regions_read (GstBuffer *buffer)
 {
-  GstCLList *regions = gst_cl_list_new (sizeof (GstCLRegion));
+  GArray *regions = g_array_new (FALSE, FALSE, sizeof (GstCLRegion));
   gpointer state = NULL;
   GstMeta *meta;
 
@@ -144,20 +144,20 @@ is_listed (GQuark label, GStrv labels)
 }
 
 /* Those with one of the labels, or all if that is NULL, in the pixels of the input's frame. */
-GstCLList *
+GArray *
 gst_cl_regions_select (GstBuffer *buffer, const GstCLFrameInfo *frame, GStrv labels)
 {
   const GstVideoCropMeta *crop = gst_cl_input_get_crop (buffer, frame);
-  GstCLList *regions = gst_cl_regions_read (buffer);
+  GArray *regions = gst_cl_regions_read (buffer);
   guint kept = 0;
 
   for (guint i = 0; i < regions->len; i++) {
-    GstCLRegion region = GST_CL_LIST_AT (regions, GstCLRegion, i);
+    GstCLRegion region = g_array_index (regions, GstCLRegion, i);
 
     region.x -= crop ? (gint) crop->x : 0;
     region.y -= crop ? (gint) crop->y : 0;
     if (!labels || is_listed (region.label, labels))
-      GST_CL_LIST_AT (regions, GstCLRegion, kept++) = region;
+      g_array_index (regions, GstCLRegion, kept++) = region;
   }
   regions->len = kept;
   return regions;
@@ -190,7 +190,7 @@ gst_cl_class_add_boxes (gpointer klass, const gchar *name, const gchar *blurb)
 }
 
 static gboolean
-flatten (const GValue *value, const gchar *name, GstCLList *numbers, GError **error)
+flatten (const GValue *value, const gchar *name, GArray *numbers, GError **error)
 {
   if (!GST_VALUE_HOLDS_ARRAY (value)) {
     GValue number = G_VALUE_INIT;
@@ -198,7 +198,7 @@ flatten (const GValue *value, const gchar *name, GstCLList *numbers, GError **er
     if (!g_value_transform (value, g_value_init (&number, G_TYPE_FLOAT)))
       return GST_CL_FAIL (
           error, GST_CL_ERROR_SETTINGS, "\"%s\" holds something that is not a number", name);
-    gst_cl_list_add (numbers, &(gfloat){ g_value_get_float (&number) });
+    g_array_append_vals (numbers, &(gfloat){ g_value_get_float (&number) }, 1);
     return TRUE;
   }
   for (guint i = 0; i < gst_value_array_get_size (value); i++) {
@@ -213,15 +213,15 @@ flatten (const GValue *value, const gchar *name, GstCLList *numbers, GError **er
 /* Replaces *boxes, unless it fails. */
 gboolean
 gst_cl_settings_get_boxes (
-    const GstCLSettings *settings, const gchar *name, GstCLList **boxes, GError **error)
+    const GstCLSettings *settings, const gchar *name, GArray **boxes, GError **error)
 {
-  g_autoptr (GstCLList) numbers = gst_cl_list_new (sizeof (gfloat));
-  g_autoptr (GstCLList) found = gst_cl_list_new (sizeof (GstCLRegion));
+  g_autoptr (GArray) numbers = g_array_new (FALSE, FALSE, sizeof (gfloat));
+  g_autoptr (GArray) found = g_array_new (FALSE, FALSE, sizeof (GstCLRegion));
 
   if (!flatten (gst_cl_settings_get (settings, name), name, numbers, error))
     return FALSE;
   for (guint i = 0; i < numbers->len; i += 4) {
-    const gfloat *box = &GST_CL_LIST_AT (numbers, gfloat, i);
+    const gfloat *box = &g_array_index (numbers, gfloat, i);
 
     if (!isfinite (box[0] + box[1] + box[2] + box[3]) || box[2] < 0 || box[3] < 0)
       return GST_CL_FAIL (error, GST_CL_ERROR_SETTINGS,
@@ -229,7 +229,7 @@ gst_cl_settings_get_boxes (
           i / 4 + 1, name);
     add (found, gst_cl_region_around (box[0], box[1], box[2], box[3]), NULL, 0, 0);
   }
-  g_clear_pointer (boxes, gst_cl_list_free);
+  g_clear_pointer (boxes, g_array_unref);
   *boxes = g_steal_pointer (&found);
   return TRUE;
 }

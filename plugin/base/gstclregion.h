@@ -1,7 +1,6 @@
 /* Labelled boxes: those in a buffer's metas, and those in a property. */
 #pragma once
 
-#include "device/gstcllist.h"
 #include "gstclsettings.h"
 #include "memory/gstclformat.h"
 
@@ -23,11 +22,11 @@ gboolean gst_cl_region_clip (GstCLRegion *region, const GstCLFrameInfo *frame);
 void gst_cl_region_attach (const GstCLRegion *region, GstBuffer *buffer);
 
 gboolean gst_cl_meta_has_regions (const GstMeta *meta);
-GstCLList *gst_cl_regions_read (GstBuffer *buffer);
-GstCLList *gst_cl_regions_select (GstBuffer *buffer, const GstCLFrameInfo *frame, GStrv labels);
+GArray *gst_cl_regions_read (GstBuffer *buffer);
+GArray *gst_cl_regions_select (GstBuffer *buffer, const GstCLFrameInfo *frame, GStrv labels);
 
 void gst_cl_class_add_labels (gpointer klass);
 void gst_cl_class_add_boxes (gpointer klass, const gchar *name, const gchar *blurb);
 GStrv gst_cl_settings_get_labels (const GstCLSettings *settings);
 gboolean gst_cl_settings_get_boxes (
-    const GstCLSettings *settings, const gchar *name, GstCLList **boxes, GError **error);
+    const GstCLSettings *settings, const gchar *name, GArray **boxes, GError **error);

@@ -41,7 +41,7 @@ add_axis (GstCLPlan *plan, GstCLScaleMethod method, gboolean vertical, const Gst
   guint n_taps;
   g_autoptr (GBytes) taps = gst_cl_taps_new (method, vertical ? step->in.height : step->in.width,
       count, vertical && out->interlaced, &n_taps);
-  g_autoptr (GstCLStorage) table = gst_cl_storage_new_table (plan->binding->arena, taps, error);
+  g_autoptr (GstCLStorage) table = gst_cl_storage_new_table (plan->common->arena, taps, error);
 
   if (!table)
     return FALSE;

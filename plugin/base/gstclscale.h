@@ -2,7 +2,7 @@
 #pragma once
 
 #include "gstclplan.h"
-#include "pass/gstcltaps.h"
+#include "gstcltaps.h"
 
 void gst_cl_class_add_scale_method (gpointer klass);
 

@@ -51,10 +51,10 @@ compare_numbers (gconstpointer a, gconstpointer b)
 }
 
 /* In the order of their numbers, whichever was requested first. */
-GstCLList *
+GPtrArray *
 gst_cl_sync_pads_list (GstAggregator *aggregator)
 {
-  GstCLList *pads = gst_cl_aggregator_list_pads (aggregator);
+  GPtrArray *pads = gst_cl_aggregator_list_pads (aggregator);
 
   qsort (pads->pdata, pads->len, sizeof (gpointer), compare_numbers);
   return pads;

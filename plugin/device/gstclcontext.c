@@ -12,8 +12,8 @@ gst_cl_context_finalize (GObject *object)
 {
   GstCLContext *self = GST_CL_CONTEXT (object);
 
-  g_clear_pointer (&self->retirer, gst_cl_retirer_stop);
-  for (guint lane = 0; lane < GST_CL_N_LANES; lane++)
+  g_clear_pointer (&self->waiter, gst_cl_waiter_stop);
+  for (guint lane = 0; lane < GST_CL_N_QUEUES; lane++)
     g_clear_pointer (&self->queues[lane], clReleaseCommandQueue);
   g_clear_pointer (&self->pin_queue, clReleaseCommandQueue);
   g_clear_pointer (&self->device, gst_cl_device_free);
@@ -119,14 +119,14 @@ context_new (GstCLDevice *device, cl_context handle, GError **error)
       !read_limits (self, error))
     return NULL;
 
-  if (!open_queue (self, &self->queues[GST_CL_LANE_COMPUTE], error))
+  if (!open_queue (self, &self->queues[GST_CL_QUEUE_COMPUTE], error))
     return NULL;
   if (!gst_cl_context_shares_memory (self) &&
-      (!open_queue (self, &self->queues[GST_CL_LANE_UPLOAD], error) ||
-          !open_queue (self, &self->queues[GST_CL_LANE_DOWNLOAD], error) ||
+      (!open_queue (self, &self->queues[GST_CL_QUEUE_UPLOAD], error) ||
+          !open_queue (self, &self->queues[GST_CL_QUEUE_DOWNLOAD], error) ||
           !open_queue (self, &self->pin_queue, error)))
     return NULL;
-  self->retirer = gst_cl_retirer_new (self->kind != GST_CL_DEVICE_CPU);
+  self->waiter = gst_cl_waiter_new (self->kind != GST_CL_DEVICE_CPU);
   GST_INFO_OBJECT (self, "opened %s (%s)", device->name, device->driver);
   return g_steal_pointer (&self);
 }
@@ -247,7 +247,7 @@ gst_cl_context_wrap (GstCLContext *context, gboolean persistent)
 gboolean
 gst_cl_context_is_healthy (GstCLContext *context)
 {
-  return !gst_cl_retirer_saw_failure (context->retirer);
+  return !gst_cl_waiter_saw_failure (context->waiter);
 }
 
 gboolean

@@ -25,10 +25,10 @@ struct _GstCLContext {
   gboolean loops_over_rows;
   cl_context handle;
   /* Where memory is shared there is no transfer to overlap, and only the compute lane exists. */
-  cl_command_queue queues[GST_CL_N_LANES];
+  cl_command_queue queues[GST_CL_N_QUEUES];
   /* For pinning alone. After a map on a busy queue, a thread of NVIDIA's spins for good. */
   cl_command_queue pin_queue;
-  GstCLRetirer *retirer;
+  GstCLWaiter *waiter;
   /* Whether its queues time their commands, for the tracer. */
   gboolean is_traced;
 

@@ -5,7 +5,7 @@
 #include "gstclwait.h"
 
 /* Counted apart from its context, because retiring a job can drop the context's last reference. */
-struct _GstCLRetirer {
+struct _GstCLWaiter {
   GThread *thread;
   gboolean poll;
   gint saw_failure;
@@ -13,7 +13,7 @@ struct _GstCLRetirer {
   GMutex lock;
   GCond changed;
   /* Each lane is an in-order queue, so only its head can be the next to end. */
-  GQueue lanes[GST_CL_N_LANES];
+  GQueue lanes[GST_CL_N_QUEUES];
   gint has_new_head;
   gboolean is_idle, stopping;
 };
@@ -21,7 +21,7 @@ struct _GstCLRetirer {
 GstCLJob *
 gst_cl_job_ref (GstCLJob *job)
 {
-  return gst_cl_box_ref (job);
+  return g_atomic_rc_box_acquire (job);
 }
 
 static void
@@ -34,7 +34,7 @@ job_clear (GstCLJob *job)
 void
 gst_cl_job_unref (GstCLJob *job)
 {
-  gst_cl_box_unref (job, (GDestroyNotify) job_clear);
+  g_atomic_rc_box_release_full (job, (GDestroyNotify) job_clear);
 }
 
 static gboolean
@@ -58,10 +58,10 @@ gst_cl_job_wait (GstCLJob *job, GError **error)
  * when it ends.
  */
 GstCLJob *
-gst_cl_job_start (GstCLRetirer *retirer, GstCLClient *client, GstCLLane lane, cl_event event,
-    GstCLList *held, GSList *traces)
+gst_cl_job_start (GstCLWaiter *waiter, GstCLClient *client, GstCLQueue lane, cl_event event,
+    GPtrArray *held, GSList *traces)
 {
-  GstCLJob *job = gst_cl_box_new (sizeof *job);
+  GstCLJob *job = g_atomic_rc_box_alloc0 (sizeof *job);
 
   job->lane = lane;
   job->event = event;
@@ -71,130 +71,130 @@ gst_cl_job_start (GstCLRetirer *retirer, GstCLClient *client, GstCLLane lane, cl
   job->link.data = gst_cl_job_ref (job);
   gst_cl_client_begin_job (client);
 
-  g_mutex_lock (&retirer->lock);
-  g_queue_push_tail_link (&retirer->lanes[lane], &job->link);
-  if (retirer->lanes[lane].length == 1)
-    g_atomic_int_set (&retirer->has_new_head, TRUE);
+  g_mutex_lock (&waiter->lock);
+  g_queue_push_tail_link (&waiter->lanes[lane], &job->link);
+  if (waiter->lanes[lane].length == 1)
+    g_atomic_int_set (&waiter->has_new_head, TRUE);
   /* A signal is a system call, even if nobody waits. */
-  if (retirer->is_idle)
-    g_cond_signal (&retirer->changed);
-  retirer->is_idle = FALSE;
-  g_mutex_unlock (&retirer->lock);
+  if (waiter->is_idle)
+    g_cond_signal (&waiter->changed);
+  waiter->is_idle = FALSE;
+  g_mutex_unlock (&waiter->lock);
   return job;
 }
 
 /* The order matters: an error is on the bus, and storage is back in its arena, before any waiter
  * wakes. */
 static void
-retire (GstCLRetirer *retirer, GstCLJob *job, cl_int status)
+retire (GstCLWaiter *waiter, GstCLJob *job, cl_int status)
 {
   g_autoptr (GError) error = NULL;
 
-  g_mutex_lock (&retirer->lock);
-  g_queue_unlink (&retirer->lanes[job->lane], &job->link);
-  g_mutex_unlock (&retirer->lock);
+  g_mutex_lock (&waiter->lock);
+  g_queue_unlink (&waiter->lanes[job->lane], &job->link);
+  g_mutex_unlock (&waiter->lock);
 
   job->status = status;
   if (!job_succeeded (job, &error)) {
-    g_atomic_int_set (&retirer->saw_failure, TRUE);
+    g_atomic_int_set (&waiter->saw_failure, TRUE);
     job->was_posted = gst_cl_client_fail (job->client, error);
   }
   g_clear_slist (&job->traces, (GDestroyNotify) gst_cl_trace_finish);
-  g_clear_pointer (&job->held, gst_cl_list_free);
+  g_clear_pointer (&job->held, g_ptr_array_unref);
   gst_cl_client_end_job (job->client, &job->ended);
   gst_cl_job_unref (job);
 }
 
 /* Sleeps until there is work. Returns how many lanes have some, or 0 when it is time to stop. */
 static guint
-get_heads (GstCLRetirer *retirer, GstCLJob **heads)
+get_heads (GstCLWaiter *waiter, GstCLJob **heads)
 {
-  GST_CL_HOLD (&retirer->lock);
+  GST_CL_HOLD (&waiter->lock);
 
   for (;;) {
     guint n_heads = 0;
 
-    g_atomic_int_set (&retirer->has_new_head, FALSE);
-    for (guint lane = 0; lane < GST_CL_N_LANES; lane++) {
-      if (retirer->lanes[lane].head)
-        heads[n_heads++] = retirer->lanes[lane].head->data;
+    g_atomic_int_set (&waiter->has_new_head, FALSE);
+    for (guint lane = 0; lane < GST_CL_N_QUEUES; lane++) {
+      if (waiter->lanes[lane].head)
+        heads[n_heads++] = waiter->lanes[lane].head->data;
     }
-    if (n_heads > 0 || retirer->stopping)
+    if (n_heads > 0 || waiter->stopping)
       return n_heads;
-    retirer->is_idle = TRUE;
-    g_cond_wait (&retirer->changed, &retirer->lock);
+    waiter->is_idle = TRUE;
+    g_cond_wait (&waiter->changed, &waiter->lock);
   }
 }
 
 static void
-retirer_clear (GstCLRetirer *retirer)
+waiter_clear (GstCLWaiter *waiter)
 {
-  g_mutex_clear (&retirer->lock);
-  g_cond_clear (&retirer->changed);
+  g_mutex_clear (&waiter->lock);
+  g_cond_clear (&waiter->changed);
 }
 
 static gpointer
-retirer_run (gpointer data)
+waiter_run (gpointer data)
 {
-  GstCLRetirer *retirer = data;
-  GstCLJob *heads[GST_CL_N_LANES];
+  GstCLWaiter *waiter = data;
+  GstCLJob *heads[GST_CL_N_QUEUES];
   guint n_heads;
 
-  while ((n_heads = get_heads (retirer, heads)) > 0) {
-    cl_event events[GST_CL_N_LANES];
+  while ((n_heads = get_heads (waiter, heads)) > 0) {
+    cl_event events[GST_CL_N_QUEUES];
     cl_int status;
 
     for (guint i = 0; i < n_heads; i++)
       events[i] = heads[i]->event;
 
     /* An application's event may not end until it has had a frame that is still to be retired. */
-    gboolean poll = retirer->poll || heads[n_heads - 1]->lane == GST_CL_LANE_FOREIGN;
-    gint ended = gst_cl_wait_any (events, n_heads, poll, &retirer->has_new_head, &status);
+    gboolean poll = waiter->poll || heads[n_heads - 1]->lane == GST_CL_QUEUE_APPLICATION;
+    gint ended = gst_cl_wait_any (events, n_heads, poll, &waiter->has_new_head, &status);
     if (ended >= 0)
-      retire (retirer, heads[ended], status);
+      retire (waiter, heads[ended], status);
   }
-  g_atomic_rc_box_release_full (retirer, (GDestroyNotify) retirer_clear);
+  g_atomic_rc_box_release_full (waiter, (GDestroyNotify) waiter_clear);
   return NULL;
 }
 
 /* Without `poll`, all jobs but the application's must be in one lane. */
-GstCLRetirer *
-gst_cl_retirer_new (gboolean poll)
+GstCLWaiter *
+gst_cl_waiter_new (gboolean poll)
 {
-  GstCLRetirer *retirer = g_atomic_rc_box_new0 (GstCLRetirer);
+  GstCLWaiter *waiter = g_atomic_rc_box_new0 (GstCLWaiter);
 
-  retirer->poll = poll;
-  g_mutex_init (&retirer->lock);
-  g_cond_init (&retirer->changed);
-  retirer->thread = g_thread_new ("cl-retirer", retirer_run, g_atomic_rc_box_acquire (retirer));
-  return retirer;
+  waiter->poll = poll;
+  g_mutex_init (&waiter->lock);
+  g_cond_init (&waiter->changed);
+  waiter->thread = g_thread_new ("cl-waiter", waiter_run, g_atomic_rc_box_acquire (waiter));
+  return waiter;
 }
 
 void
-gst_cl_retirer_stop (GstCLRetirer *retirer)
+gst_cl_waiter_stop (GstCLWaiter *waiter)
 {
-  g_mutex_lock (&retirer->lock);
-  retirer->stopping = TRUE;
-  g_cond_signal (&retirer->changed);
-  g_mutex_unlock (&retirer->lock);
+  g_mutex_lock (&waiter->lock);
+  waiter->stopping = TRUE;
+  g_cond_signal (&waiter->changed);
+  g_mutex_unlock (&waiter->lock);
 
-  if (retirer->thread == g_thread_self ())
-    g_thread_unref (retirer->thread);
+  if (waiter->thread == g_thread_self ())
+    g_thread_unref (waiter->thread);
   else
-    g_thread_join (retirer->thread);
-  g_atomic_rc_box_release_full (retirer, (GDestroyNotify) retirer_clear);
+    g_thread_join (waiter->thread);
+  g_atomic_rc_box_release_full (waiter, (GDestroyNotify) waiter_clear);
 }
 
 gboolean
-gst_cl_retirer_saw_failure (GstCLRetirer *retirer)
+gst_cl_waiter_saw_failure (GstCLWaiter *waiter)
 {
-  return g_atomic_int_get (&retirer->saw_failure);
+  return g_atomic_int_get (&waiter->saw_failure);
 }
 
 guint
-gst_cl_retirer_count_jobs (GstCLRetirer *retirer, GstCLLane lane)
+gst_cl_waiter_count_jobs (GstCLWaiter *waiter, GstCLQueue lane)
 {
-  GST_CL_HOLD (&retirer->lock);
+  GST_CL_HOLD (&waiter->lock);
 
-  return retirer->lanes[lane].length;
+  return waiter->lanes[lane].length;
 }

@@ -1,21 +1,20 @@
-/* A job is work that the device has been given. Each context has one thread, its retirer, that
- * waits for jobs and releases what they held. Every other thread waits for the retirer. */
+/* A job is work that the device has been given. Each context has one thread, its waiter, that
+ * waits for jobs and releases what they held. Every other thread waits for the waiter. */
 #pragma once
 
 #include "gstclclient.h"
-#include "gstcllist.h"
 
 typedef enum {
-  GST_CL_LANE_UPLOAD,
-  GST_CL_LANE_COMPUTE,
-  GST_CL_LANE_DOWNLOAD,
+  GST_CL_QUEUE_UPLOAD,
+  GST_CL_QUEUE_COMPUTE,
+  GST_CL_QUEUE_DOWNLOAD,
   /* An application's events, which belong to no queue of ours. */
-  GST_CL_LANE_FOREIGN,
-  GST_CL_N_LANES,
-} GstCLLane;
+  GST_CL_QUEUE_APPLICATION,
+  GST_CL_N_QUEUES,
+} GstCLQueue;
 
 typedef struct {
-  GstCLLane lane;
+  GstCLQueue lane;
   cl_event event;
   /* Atomic. Once it is set, `status` is final and nothing is held. */
   gint ended;
@@ -25,19 +24,19 @@ typedef struct {
   GList link;
   gboolean was_posted;
   GstCLClient *client;
-  GstCLList *held;
+  GPtrArray *held;
   GSList *traces;
 } GstCLJob;
 
-typedef struct _GstCLRetirer GstCLRetirer;
+typedef struct _GstCLWaiter GstCLWaiter;
 
-GstCLRetirer *gst_cl_retirer_new (gboolean poll);
-void gst_cl_retirer_stop (GstCLRetirer *retirer);
-gboolean gst_cl_retirer_saw_failure (GstCLRetirer *retirer);
-guint gst_cl_retirer_count_jobs (GstCLRetirer *retirer, GstCLLane lane);
+GstCLWaiter *gst_cl_waiter_new (gboolean poll);
+void gst_cl_waiter_stop (GstCLWaiter *waiter);
+gboolean gst_cl_waiter_saw_failure (GstCLWaiter *waiter);
+guint gst_cl_waiter_count_jobs (GstCLWaiter *waiter, GstCLQueue lane);
 
-GstCLJob *gst_cl_job_start (GstCLRetirer *retirer, GstCLClient *client, GstCLLane lane,
-    cl_event event, GstCLList *held, GSList *traces);
+GstCLJob *gst_cl_job_start (GstCLWaiter *waiter, GstCLClient *client, GstCLQueue lane,
+    cl_event event, GPtrArray *held, GSList *traces);
 GstCLJob *gst_cl_job_ref (GstCLJob *job);
 void gst_cl_job_unref (GstCLJob *job);
 gboolean gst_cl_job_wait (GstCLJob *job, GError **error);

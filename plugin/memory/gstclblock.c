@@ -10,7 +10,7 @@ static G_DEFINE_QUARK (GstCLBlock, block);
 /* Keeps the pin queue idle for each command, and guards the contexts' pinnable_bytes. */
 static GMutex pin_lock;
 
-/* Waits by itself rather than through the retirer, whose thread may be the one freeing a block. */
+/* Waits by itself rather than through the waiter, whose thread may be the one freeing a block. */
 static gboolean
 finish (cl_command_queue queue, cl_event event)
 {

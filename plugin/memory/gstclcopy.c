@@ -67,7 +67,7 @@ static void
 help (gpointer copy, gpointer unused)
 {
   copy_bands (copy);
-  gst_cl_box_unref (copy, (GDestroyNotify) copy_clear);
+  g_atomic_rc_box_release_full (copy, (GDestroyNotify) copy_clear);
 }
 
 static gpointer
@@ -83,7 +83,7 @@ gst_cl_copy_pixels (guint8 *target, const GstCLPixels *source, const GstCLFrameI
 {
   static GOnce once = G_ONCE_INIT;
   GThreadPool *helpers = g_once (&once, new_helpers, NULL);
-  Copy *copy = gst_cl_box_new (sizeof *copy);
+  Copy *copy = g_atomic_rc_box_alloc0 (sizeof *copy);
 
   copy->target = target;
   copy->source = *source;
@@ -94,12 +94,12 @@ gst_cl_copy_pixels (guint8 *target, const GstCLPixels *source, const GstCLFrameI
 
   guint n_helpers = MIN ((guint) g_thread_pool_get_max_threads (helpers), copy->n_bands / 2);
   for (guint i = 0; i < n_helpers; i++)
-    g_thread_pool_push (helpers, gst_cl_box_ref (copy), NULL);
+    g_thread_pool_push (helpers, g_atomic_rc_box_acquire (copy), NULL);
   copy_bands (copy);
 
   g_mutex_lock (&copy->lock);
   while (copy->n_finished < copy->n_bands)
     g_cond_wait (&copy->finished, &copy->lock);
   g_mutex_unlock (&copy->lock);
-  gst_cl_box_unref (copy, (GDestroyNotify) copy_clear);
+  g_atomic_rc_box_release_full (copy, (GDestroyNotify) copy_clear);
 }

@@ -87,7 +87,7 @@ place_plane (
 GstCLMapping *
 gst_cl_mapping_new (GstBuffer *buffer, const GstCLFrameInfo *info, guint x, guint y, GError **error)
 {
-  g_autoptr (GstCLMapping) mapping = gst_cl_box_new (sizeof (GstCLMapping));
+  g_autoptr (GstCLMapping) mapping = g_atomic_rc_box_alloc0 (sizeof (GstCLMapping));
   GstVideoMeta *meta = gst_buffer_get_video_meta (buffer);
   guint n_planes = gst_cl_format_n_planes (info->format);
   gsize least, size = gst_buffer_get_size (buffer);
@@ -129,5 +129,5 @@ gst_cl_mapping_free (GstCLMapping *mapping)
       gst_buffer_unmap (mapping->buffer, &mapping->maps[p]);
   }
   gst_buffer_unref (mapping->buffer);
-  gst_cl_box_unref (mapping, NULL);
+  g_atomic_rc_box_release (mapping);
 }

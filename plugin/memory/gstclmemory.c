@@ -34,7 +34,7 @@ the_allocator (void)
 static GstCLMemory *
 memory_new (GstCLArena *arena, const GstCLFrameInfo *info)
 {
-  GstCLMemory *memory = gst_cl_box_new (sizeof *memory);
+  GstCLMemory *memory = g_atomic_rc_box_alloc0 (sizeof *memory);
 
   gst_memory_init (
       &memory->parent, 0, the_allocator (), NULL, info->layout.size, 0, 0, info->layout.size);
@@ -125,7 +125,7 @@ gst_cl_memory_get_pending (GstCLMemory *memory)
 {
   GST_CL_HOLD (&memory->lock);
 
-  return memory->pending ? gst_cl_box_ref (memory->pending) : NULL;
+  return memory->pending ? g_atomic_rc_box_acquire (memory->pending) : NULL;
 }
 
 /* Starts whatever puts the frame on the device. `arena` must be on the memory's context. */
@@ -289,7 +289,7 @@ gst_cl_memory_copy (GstMemory *parent, gssize offset, gssize size)
   g_mutex_lock (&memory->lock);
   if ((gsize) size == parent->maxsize && memory->n_writers == 0) {
     copy = memory_new (memory->arena, &memory->info);
-    copy->pending = memory->pending ? gst_cl_box_ref (memory->pending) : NULL;
+    copy->pending = memory->pending ? g_atomic_rc_box_acquire (memory->pending) : NULL;
     copy->device = memory->device ? gst_cl_storage_ref (memory->device) : NULL;
     copy->host = memory->host ? gst_cl_storage_ref (memory->host) : NULL;
   }
@@ -313,7 +313,7 @@ gst_cl_allocator_free (GstAllocator *allocator, GstMemory *parent)
   g_clear_pointer (&memory->host, gst_cl_storage_unref);
   gst_cl_arena_unref (memory->arena);
   g_mutex_clear (&memory->lock);
-  gst_cl_box_unref (memory, NULL);
+  g_atomic_rc_box_release (memory);
 }
 
 static void

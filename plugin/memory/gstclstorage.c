@@ -59,7 +59,7 @@ storage_free (GstCLStorage *storage)
       g_clear_pointer (&storage->objects[p], clReleaseMemObject);
   }
   g_mutex_clear (&storage->lock);
-  gst_cl_box_unref (storage, NULL);
+  g_atomic_rc_box_release (storage);
 }
 
 /* Drops the owner's reference. Frames that are still about keep working, but nothing is recycled
@@ -122,7 +122,7 @@ take_idle (GstCLArena *arena, GstCLStorageKind kind, const GstCLFrameInfo *info)
 static GstCLStorage *
 empty_storage (GstCLStorageKind kind)
 {
-  GstCLStorage *storage = gst_cl_box_new (sizeof *storage);
+  GstCLStorage *storage = g_atomic_rc_box_alloc0 (sizeof *storage);
 
   storage->kind = kind;
   storage->link.data = storage;

@@ -6,7 +6,7 @@
 #include "gstcltransfer.h"
 
 #include "gstclimage.h"
-#include "gstclwork.h"
+#include "gstclbatch.h"
 
 #include <string.h>
 
@@ -37,23 +37,24 @@ gst_cl_layout_trim (const GstCLLayout *layout, const GstCLFrameInfo *info, gsize
 }
 
 static void
-write_images (GstCLWork *work, GstCLStorage *device, GstCLStorage *host, const GstCLFrameInfo *info)
+write_images (
+    GstCLBatch *batch, GstCLStorage *device, GstCLStorage *host, const GstCLFrameInfo *info)
 {
   for (guint p = 0; info->format->planes[p]; p++) {
     size_t region[3];
 
     gst_cl_image_get_region (info, p, region);
-    GST_CL_ENQUEUE (work, clEnqueueWriteImage, device->objects[p], CL_FALSE, origin, region,
+    GST_CL_ENQUEUE (batch, clEnqueueWriteImage, device->objects[p], CL_FALSE, origin, region,
         host->layout.stride[p], 0, host->data + host->layout.offset[p]);
   }
 }
 
 static void
-begin (GstCLWork *work, GstCLArena *arena, GstCLLane lane, GstCLStorage *to, GstCLStorage *from)
+begin (GstCLBatch *batch, GstCLArena *arena, GstCLQueue lane, GstCLStorage *to, GstCLStorage *from)
 {
-  gst_cl_work_begin (work, arena, lane);
-  gst_cl_work_write (work, to);
-  gst_cl_work_read (work, from);
+  gst_cl_batch_begin (batch, arena, lane);
+  gst_cl_batch_write (batch, to);
+  gst_cl_batch_read (batch, from);
 }
 
 /* For the tracer. */
@@ -73,7 +74,7 @@ gst_cl_transfer_to_device (
   g_autoptr (GstCLStorage) device = NULL;
   gsize start;
   GstCLLayout layout = gst_cl_layout_trim (&host->layout, info, &start);
-  GstCLWork work;
+  GstCLBatch batch;
 
   if (kind == GST_CL_STORAGE_IMAGE)
     device = gst_cl_storage_new (arena, kind, info, error);
@@ -85,22 +86,22 @@ gst_cl_transfer_to_device (
     return NULL;
 
   /* A buffer takes one command for all planes, padding and all, and keeps the host's strides. */
-  begin (&work, arena, GST_CL_LANE_UPLOAD, device, host);
+  begin (&batch, arena, GST_CL_QUEUE_UPLOAD, device, host);
   if (kind == GST_CL_STORAGE_IMAGE)
-    write_images (&work, device, host, info);
+    write_images (&batch, device, host, info);
   else
-    GST_CL_ENQUEUE (&work, clEnqueueWriteBuffer, device->objects[0], CL_FALSE,
+    GST_CL_ENQUEUE (&batch, clEnqueueWriteBuffer, device->objects[0], CL_FALSE,
         device == host ? start : 0, layout.size, host->data + start);
-  gst_cl_work_trace_transfer (&work, "upload",
+  gst_cl_batch_trace_transfer (&batch, "upload",
       gst_cl_storage_is_borrowed (host) ? way_of (host, device) : "staged", layout.size);
-  if (!gst_cl_work_end (&work, error))
+  if (!gst_cl_batch_submit (&batch, error))
     return NULL;
   arena->context->counts[GST_CL_COUNT_UPLOADS]++;
   return g_steal_pointer (&device);
 }
 
 static void
-read_planes (GstCLWork *work, guint8 *data, GstCLStorage *device, const GstCLFrameInfo *info)
+read_planes (GstCLBatch *batch, guint8 *data, GstCLStorage *device, const GstCLFrameInfo *info)
 {
   for (guint p = 0; info->format->planes[p]; p++) {
     const size_t from[3] = { device->layout.offset[p], 0, 0 };
@@ -109,12 +110,12 @@ read_planes (GstCLWork *work, guint8 *data, GstCLStorage *device, const GstCLFra
 
     gst_cl_image_get_region (info, p, region);
     if (device->kind == GST_CL_STORAGE_IMAGE) {
-      GST_CL_ENQUEUE (work, clEnqueueReadImage, device->objects[p], CL_FALSE, origin, region,
+      GST_CL_ENQUEUE (batch, clEnqueueReadImage, device->objects[p], CL_FALSE, origin, region,
           info->layout.stride[p], 0, pixels);
       continue;
     }
     region[0] = gst_cl_frame_info_plane (info, p).row_bytes;
-    GST_CL_ENQUEUE (work, clEnqueueReadBufferRect, device->objects[0], CL_FALSE, from, origin,
+    GST_CL_ENQUEUE (batch, clEnqueueReadBufferRect, device->objects[0], CL_FALSE, from, origin,
         region, device->layout.stride[p], 0, info->layout.stride[p], 0, pixels);
   }
 }
@@ -135,14 +136,14 @@ has_padding (const GstCLFrameInfo *info)
 /* Into the default layout. Padding on the device is whatever was there before, and must not reach
  * the host. */
 static void
-read_frame (GstCLWork *work, guint8 *data, GstCLStorage *device, const GstCLFrameInfo *info)
+read_frame (GstCLBatch *batch, guint8 *data, GstCLStorage *device, const GstCLFrameInfo *info)
 {
   if (data == device->data ||
       (gst_cl_storage_has_default_layout (device, info) && !has_padding (info)))
     GST_CL_ENQUEUE (
-        work, clEnqueueReadBuffer, device->objects[0], CL_FALSE, 0, info->layout.size, data);
+        batch, clEnqueueReadBuffer, device->objects[0], CL_FALSE, 0, info->layout.size, data);
   else
-    read_planes (work, data, device, info);
+    read_planes (batch, data, device, info);
 }
 
 /* The result has the default layout, and may be `device` itself. */
@@ -160,12 +161,12 @@ gst_cl_transfer_to_host (
 
   /* Borrowed memory never changed, and is not ours to write. */
   if (!gst_cl_storage_is_borrowed (host)) {
-    GstCLWork work;
+    GstCLBatch batch;
 
-    begin (&work, arena, GST_CL_LANE_DOWNLOAD, host, device);
-    read_frame (&work, host->data, device, info);
-    gst_cl_work_trace_transfer (&work, "download", way_of (host, device), info->layout.size);
-    if (!gst_cl_work_end (&work, error))
+    begin (&batch, arena, GST_CL_QUEUE_DOWNLOAD, host, device);
+    read_frame (&batch, host->data, device, info);
+    gst_cl_batch_trace_transfer (&batch, "download", way_of (host, device), info->layout.size);
+    if (!gst_cl_batch_submit (&batch, error))
       return NULL;
   }
   arena->context->counts[GST_CL_COUNT_DOWNLOADS]++;
@@ -180,15 +181,15 @@ gst_cl_transfer_read (GstCLArena *arena, GstCLStorage *device, GError **error)
   g_autoptr (GstCLStorage) host = device->data
       ? gst_cl_storage_ref (device)
       : gst_cl_storage_new_linear (arena, GST_CL_STORAGE_HOST, &device->layout, error);
-  GstCLWork work;
+  GstCLBatch batch;
 
   if (!host)
     return NULL;
   /* In the download lane it would queue behind whole frames. */
-  begin (&work, arena, GST_CL_LANE_COMPUTE, host, device);
-  GST_CL_ENQUEUE (
-      &work, clEnqueueReadBuffer, device->objects[0], CL_FALSE, 0, device->layout.size, host->data);
-  if (!gst_cl_work_end (&work, error) || !gst_cl_storage_wait (host, error))
+  begin (&batch, arena, GST_CL_QUEUE_COMPUTE, host, device);
+  GST_CL_ENQUEUE (&batch, clEnqueueReadBuffer, device->objects[0], CL_FALSE, 0, device->layout.size,
+      host->data);
+  if (!gst_cl_batch_submit (&batch, error) || !gst_cl_storage_wait (host, error))
     return NULL;
   return g_steal_pointer (&host);
 }
@@ -209,7 +210,7 @@ gst_cl_transfer_write_bytes (GstCLArena *arena, gconstpointer data, gsize size, 
   const GstCLLayout layout = { .size = size };
   g_autoptr (GstCLStorage) host =
       gst_cl_storage_new_linear (arena, GST_CL_STORAGE_HOST, &layout, error);
-  GstCLWork work;
+  GstCLBatch batch;
 
   if (!host)
     return NULL;
@@ -220,9 +221,9 @@ gst_cl_transfer_write_bytes (GstCLArena *arena, gconstpointer data, gsize size, 
   if (!device)
     return NULL;
   memcpy (host->data, data, size);
-  begin (&work, arena, GST_CL_LANE_COMPUTE, device, host);
-  GST_CL_ENQUEUE (&work, clEnqueueWriteBuffer, device->objects[0], CL_FALSE, 0, size, host->data);
-  return gst_cl_work_end (&work, error) ? g_steal_pointer (&device) : NULL;
+  begin (&batch, arena, GST_CL_QUEUE_COMPUTE, device, host);
+  GST_CL_ENQUEUE (&batch, clEnqueueWriteBuffer, device->objects[0], CL_FALSE, 0, size, host->data);
+  return gst_cl_batch_submit (&batch, error) ? g_steal_pointer (&device) : NULL;
 }
 
 /* Moves a frame straight between the application's memory and the device, and waits. For an upload,
@@ -233,17 +234,18 @@ gst_cl_transfer_directly (GstCLArena *arena, GstCLStorage *device, const GstCLFr
 {
   /* The job's end is known by what it writes, and the application's memory is no storage. */
   g_autoptr (GstCLStorage) token = gst_cl_storage_new_object (arena, NULL);
-  GstCLWork work;
+  GstCLBatch batch;
 
-  begin (&work, arena, upload ? GST_CL_LANE_UPLOAD : GST_CL_LANE_DOWNLOAD, token, device);
+  begin (&batch, arena, upload ? GST_CL_QUEUE_UPLOAD : GST_CL_QUEUE_DOWNLOAD, token, device);
   if (upload)
     GST_CL_ENQUEUE (
-        &work, clEnqueueWriteBuffer, device->objects[0], CL_FALSE, 0, info->layout.size, data);
+        &batch, clEnqueueWriteBuffer, device->objects[0], CL_FALSE, 0, info->layout.size, data);
   else
-    read_frame (&work, data, device, info);
-  gst_cl_work_trace_transfer (&work, upload ? "upload" : "download", "pageable", info->layout.size);
+    read_frame (&batch, data, device, info);
+  gst_cl_batch_trace_transfer (
+      &batch, upload ? "upload" : "download", "pageable", info->layout.size);
   arena->context->counts[upload ? GST_CL_COUNT_UPLOADS : GST_CL_COUNT_DOWNLOADS]++;
-  if (gst_cl_work_end (&work, error))
+  if (gst_cl_batch_submit (&batch, error))
     return gst_cl_storage_wait (token, error);
   /* The commands that did get in still use the memory. */
   gst_cl_client_wait (arena->client, 0);

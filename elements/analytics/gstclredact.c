@@ -1,0 +1,191 @@
+/* clredact: hides regions, and leaves every other pixel as it is. */
+#include "gstclelements.h"
+
+#include "base/gstclbasefilter.h"
+#include "base/gstclregion.h"
+#include "graph/gstclcanvas.h"
+
+#include <math.h>
+
+#define GST_TYPE_CL_REDACT (gst_cl_redact_get_type ())
+G_DECLARE_FINAL_TYPE (GstCLRedact, gst_cl_redact, GST, CL_REDACT, GstCLBaseFilter)
+
+struct _GstCLRedact {
+  GstCLBaseFilter parent;
+  GArray *fixed;
+  GStrv labels;
+};
+
+G_DEFINE_FINAL_TYPE (GstCLRedact, gst_cl_redact, GST_TYPE_CL_BASE_FILTER)
+GST_ELEMENT_REGISTER_DEFINE (clredact, "clredact", GST_RANK_NONE, GST_TYPE_CL_REDACT)
+
+/* Along a region's longer side, however large it is. kernels/redact.cl has the same number. */
+#define CELLS 6
+/* In pixels, so that a small region has fewer. */
+#define LEAST_CELL 8
+
+enum {
+  MODE_PIXELATE,
+  MODE_BLUR,
+  MODE_FILL
+};
+
+/* As kernels/redact.cl reads it. */
+typedef struct {
+  gfloat x, y, width, height, across, down;
+} Patch;
+
+static void
+gst_cl_redact_unload (GstCLBaseFilter *base)
+{
+  g_clear_pointer (&GST_CL_REDACT (base)->fixed, g_array_unref);
+  g_clear_pointer (&GST_CL_REDACT (base)->labels, g_strfreev);
+}
+
+static gboolean
+gst_cl_redact_load (GstCLBaseFilter *base, const GstCLSettings *settings, GstCLArena *arena,
+    gboolean first, GError **error)
+{
+  GstCLRedact *self = GST_CL_REDACT (base);
+
+  g_strfreev (self->labels);
+  self->labels = gst_cl_settings_get_labels (settings);
+  return gst_cl_settings_get_boxes (settings, "regions", &self->fixed, error);
+}
+
+static void
+add_patch (GArray *patches, GstCLRegion box, gdouble margin, const GstCLFrameInfo *frame)
+{
+  gdouble dx = margin * box.width, dy = margin * box.height;
+  GstCLRegion region =
+      gst_cl_region_around (box.x - dx, box.y - dy, box.width + 2 * dx, box.height + 2 * dy);
+  /* Before clipping, so that half a face is no clearer than a whole one. */
+  gfloat cell = fmaxf ((gfloat) MAX (region.width, region.height) / CELLS, LEAST_CELL);
+
+  if (!gst_cl_region_clip (&region, frame))
+    return;
+
+  Patch patch = { (gfloat) region.x, (gfloat) region.y, (gfloat) region.width,
+    (gfloat) region.height };
+  patch.across = fmaxf (roundf (patch.width / cell), 1);
+  patch.down = fmaxf (roundf (patch.height / cell), 1);
+  g_array_append_vals (patches, &patch, 1);
+}
+
+static GArray *
+list_patches (GstCLRedact *self, const GstCLPlan *plan, GstBuffer *input)
+{
+  GArray *patches = g_array_new (FALSE, FALSE, sizeof (Patch));
+
+  if (gst_cl_settings_get_int (plan->settings, "fail-closed") &&
+      gst_buffer_get_custom_meta (input, GST_CL_UNCHECKED_META)) {
+    add_patch (patches, (GstCLRegion){ 0, 0, plan->in->width, plan->in->height }, 0, plan->in);
+    return patches;
+  }
+
+  g_autoptr (GArray) found = gst_cl_regions_select (input, plan->in, self->labels);
+  gdouble margin = gst_cl_settings_get_double (plan->settings, "margin");
+  for (guint i = 0; i < found->len; i++)
+    add_patch (patches, g_array_index (found, GstCLRegion, i), margin, plan->in);
+  for (guint i = 0; i < self->fixed->len; i++)
+    add_patch (patches, g_array_index (self->fixed, GstCLRegion, i), 0, plan->in);
+  return patches;
+}
+
+/* One launch for all regions. The frame's height is rounded up, so that its storage is recycled. */
+static GstCLMemory *
+take_means (GstCLMemory *frame, const GArray *patches, GstCLArena *arena, GError **error)
+{
+  static GstCLBuiltin means = { "redact.cl", "gst_cl_cell_means", GST_CL_OP_GATHER };
+  GstCLFrameInfo cells =
+      gst_cl_frame_info_in_floats (&frame->info, CELLS, CELLS << g_bit_storage (patches->len | 7));
+  g_autoptr (GstCLStep) step =
+      gst_cl_step_new (gst_cl_builtin_get_op (&means), &frame->info, &cells);
+
+  GST_CL_STEP_SET (step, "count", patches->len);
+  if (!gst_cl_step_upload_table (
+          step, "regions", patches->data, patches->len * sizeof (Patch), arena, error))
+    return NULL;
+  return gst_cl_recipe_compute (frame, step, NULL, (GstCLFrameTime){ 0 }, arena, error);
+}
+
+static GstCLMemory *
+draw_patch (
+    const GstCLPlan *plan, GstCLMemory *means, const Patch *patch, guint index, GError **error)
+{
+  static GstCLBuiltin modes[] = { [MODE_PIXELATE] = { "redact.cl", "gst_cl_pixelate",
+                                      GST_CL_OP_MOVE },
+    [MODE_BLUR] = { "redact.cl", "gst_cl_smear", GST_CL_OP_GATHER } };
+  GstCLFrameInfo out =
+      gst_cl_frame_info_in_floats (plan->in, (gint) patch->width, (gint) patch->height);
+  guint argb = gst_cl_settings_get_int (plan->settings, "color");
+
+  if (!means)
+    return gst_cl_recipe_new_flat (&out,
+        (const gdouble[]){ (argb >> 16 & 255) / 255., (argb >> 8 & 255) / 255., (argb & 255) / 255.,
+            (argb >> 24) / 255. },
+        plan->common->arena);
+
+  g_autoptr (GstCLStep) step = gst_cl_step_new (
+      gst_cl_builtin_get_op (&modes[gst_cl_settings_get_int (plan->settings, "mode")]),
+      &means->info, &out);
+  GST_CL_STEP_SET (step, "cells", patch->across, patch->down);
+  GST_CL_STEP_SET (step, "ratio", patch->across / patch->width, patch->down / patch->height);
+  GST_CL_STEP_SET (step, "top", index * CELLS);
+  return gst_cl_recipe_apply (means, step, NULL, (GstCLFrameTime){ 0 }, plan->common->arena, error);
+}
+
+static GstCLMemory *
+gst_cl_redact_process (GstCLBaseFilter *base, const GstCLPlan *plan, GstCLMemory *frame,
+    GstBuffer *input, GstBuffer *output, GError **error)
+{
+  g_autoptr (GArray) patches = list_patches (GST_CL_REDACT (base), plan, input);
+  g_autoptr (GstCLCanvas) canvas = gst_cl_canvas_new (frame);
+  g_autoptr (GstCLMemory) means = NULL;
+
+  if (patches->len > 0 && gst_cl_settings_get_int (plan->settings, "mode") != MODE_FILL) {
+    means = take_means (frame, patches, plan->common->arena, error);
+    if (!means)
+      return NULL;
+  }
+  for (guint i = 0; i < patches->len; i++) {
+    const Patch *patch = &g_array_index (patches, Patch, i);
+    g_autoptr (GstCLMemory) picture = draw_patch (plan, means, patch, i, error);
+
+    if (!picture)
+      return NULL;
+    gst_cl_canvas_add (
+        canvas, picture, (gint) patch->x, (gint) patch->y, 1, GST_CL_OPERATOR_SOURCE);
+  }
+  return gst_cl_canvas_paint (canvas, plan->common->arena, error);
+}
+
+static void
+gst_cl_redact_class_init (GstCLRedactClass *klass)
+{
+  static const GEnumValue modes[] = { { MODE_PIXELATE, "A few flat squares", "pixelate" },
+    { MODE_BLUR, "The same, smoothed", "blur" }, { MODE_FILL, "One color", "fill" }, { 0 } };
+  GstCLBaseFilterClass *filter = GST_CL_BASE_FILTER_CLASS (klass);
+
+  gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass), "OpenCL redactor",
+      "Filter/Effect/Video/Hardware", "Hides regions, such as faces", GST_CL_AUTHOR);
+  gst_cl_class_add_enum (
+      klass, "mode", "What replaces a region", "GstCLRedactMode", modes, MODE_PIXELATE);
+  gst_cl_class_add_property (klass,
+      g_param_spec_uint ("color", NULL, "The color that fills, as ARGB", 0, G_MAXUINT, 0xff000000,
+          GST_CL_PARAM_CONTROLLABLE));
+  gst_cl_class_add_labels (klass);
+  gst_cl_class_add_number (
+      klass, "margin", "Added to each side of a detection, as a share of its size", 0, 10, 0);
+  gst_cl_class_add_boxes (klass, "regions", "Always hidden: <<x,y,width,height>,...>");
+  gst_cl_class_add_boolean (
+      klass, "fail-closed", "Hide all of a frame for which clregions had no result", FALSE);
+  filter->load = gst_cl_redact_load;
+  filter->unload = gst_cl_redact_unload;
+  filter->process = gst_cl_redact_process;
+}
+
+static void
+gst_cl_redact_init (GstCLRedact *self)
+{
+}

@@ -1,0 +1,312 @@
+/* cltensor: a frame, or a batch of its regions, to a model's input in one pass. */
+#include "gstclelements.h"
+
+#include "base/gstclbasefilter.h"
+#include "base/gstclscale.h"
+#include "gstcltensoritem.h"
+#include "memory/gstclcolor.h"
+
+#include <float.h>
+
+#define GST_TYPE_CL_TENSOR (gst_cl_tensor_get_type ())
+G_DECLARE_FINAL_TYPE (GstCLTensor, gst_cl_tensor, GST, CL_TENSOR, GstCLBaseFilter)
+
+struct _GstCLTensor {
+  GstCLBaseFilter parent;
+  gdouble gain[4], bias[4];
+  GStrv labels;
+  gboolean stays_on_device;
+  /* Lacks only its items. */
+  GstCLStep *blank;
+  /* The last batch's. A whole frame's do not change, and so are uploaded once. */
+  GstCLStep *step;
+  GArray *items;
+};
+
+G_DEFINE_FINAL_TYPE (GstCLTensor, gst_cl_tensor, GST_TYPE_CL_BASE_FILTER)
+GST_ELEMENT_REGISTER_DEFINE (cltensor, "cltensor", GST_RANK_NONE, GST_TYPE_CL_TENSOR)
+
+#define MAX_BATCH 1024
+#define TENSORS(feature) GST_CL_CAPS_TENSORS feature ", format=static, num_tensors=1"
+#define TENSOR_CAPS TENSORS ("") "; " TENSORS ("(" GST_CL_CAPS_DEVICE ")")
+
+enum {
+  LAYOUT_NCHW,
+  LAYOUT_NHWC
+};
+enum {
+  COLOR_RGB,
+  COLOR_BGR,
+  COLOR_GRAY
+};
+
+static const GEnumValue types[] = { { GST_CL_SAMPLE_F32, "32-bit floats", "float32" },
+  { GST_CL_SAMPLE_F16, "16-bit floats", "float16" },
+  { GST_CL_SAMPLE_U8, "Bytes, with 1 as 255", "uint8" }, { 0 } };
+
+static GstCLFrameInfo
+tensor_of (const GstCLSettings *settings)
+{
+  GstCLChannels channels = gst_cl_settings_get_int (settings, "layout") == LAYOUT_NCHW
+      ? GST_CL_CHANNELS_PLANAR
+      : GST_CL_CHANNELS_PACKED;
+
+  return gst_cl_frame_info_tensor (gst_cl_settings_get_int (settings, "type"),
+      gst_cl_settings_get_int (settings, "color") == COLOR_GRAY ? GST_CL_CHANNELS_ONE : channels,
+      gst_cl_settings_get_int (settings, "width"), gst_cl_settings_get_int (settings, "height"),
+      gst_cl_settings_get_int (settings, "from-regions")
+          ? gst_cl_settings_get_int (settings, "batch-size")
+          : 1);
+}
+
+static GstCaps *
+gst_cl_tensor_map_caps (
+    GstCLBaseFilter *base, const GstCLSettings *settings, GstPadDirection direction, GstCaps *caps)
+{
+  if (direction == GST_PAD_SRC)
+    return gst_pad_get_pad_template_caps (GST_BASE_TRANSFORM_SINK_PAD (base));
+
+  GstCLFrameInfo tensor = tensor_of (settings);
+  gint depth = gst_cl_settings_get_int (settings, "color") == COLOR_GRAY ? 1 : 3, n = 0, d = 1;
+  /* NNStreamer has the innermost first. */
+  g_autofree gchar *dimensions = gst_cl_settings_get_int (settings, "layout") == LAYOUT_NCHW
+      ? g_strdup_printf ("%d:%d:%d:%u", tensor.width, tensor.height, depth, tensor.n_items)
+      : g_strdup_printf ("%d:%d:%d:%u", depth, tensor.width, tensor.height, tensor.n_items);
+  GstCaps *tensors = gst_caps_from_string (TENSOR_CAPS);
+  const GEnumValue *type = types;
+
+  while (type->value != (gint) tensor.format->type)
+    type++;
+  gst_caps_set_simple (tensors, "dimensions", G_TYPE_STRING, dimensions, "types", G_TYPE_STRING,
+      type->value_nick, NULL);
+  if (gst_cl_settings_get_int (settings, "from-regions") ||
+      (gst_caps_is_fixed (caps) &&
+          gst_structure_get_fraction (gst_caps_get_structure (caps, 0), "framerate", &n, &d)))
+    gst_caps_set_simple (tensors, "framerate", GST_TYPE_FRACTION, n, d, NULL);
+  return tensors;
+}
+
+/* System memory comes first, even where downstream takes any. */
+static GstCaps *
+gst_cl_tensor_fixate_caps (
+    GstBaseTransform *transform, GstPadDirection direction, GstCaps *caps, GstCaps *choices)
+{
+  return gst_caps_fixate (choices);
+}
+
+/* One number stands for all channels. */
+static gboolean
+read_channels (const GstCLSettings *settings, const gchar *name, gdouble numbers[3], GError **error)
+{
+  guint count = gst_cl_settings_get_numbers (settings, name, numbers, 3);
+  guint depth = gst_cl_settings_get_int (settings, "color") == COLOR_GRAY ? 1 : 3;
+
+  if (count == 1)
+    numbers[1] = numbers[2] = numbers[0];
+  return count <= 1 || count == depth ||
+      GST_CL_FAIL (error, GST_CL_ERROR_SETTINGS,
+          "\"%s\" has %u numbers, for a tensor of %u channel%s", name, count, depth,
+          depth > 1 ? "s" : "");
+}
+
+static void
+gst_cl_tensor_unload (GstCLBaseFilter *base)
+{
+  GstCLTensor *self = GST_CL_TENSOR (base);
+
+  g_clear_pointer (&self->labels, g_strfreev);
+  g_clear_pointer (&self->blank, gst_cl_step_unref);
+  g_clear_pointer (&self->step, gst_cl_step_unref);
+  g_clear_pointer (&self->items, g_array_unref);
+}
+
+static gboolean
+gst_cl_tensor_load (GstCLBaseFilter *base, const GstCLSettings *settings, GstCLArena *arena,
+    gboolean first, GError **error)
+{
+  GstCLTensor *self = GST_CL_TENSOR (base);
+  gdouble mean[3] = { 0 }, std[3] = { 1, 1, 1 };
+
+  if (!read_channels (settings, "mean", mean, error) ||
+      !read_channels (settings, "std", std, error))
+    return FALSE;
+  if (!(std[0] > 0 && std[1] > 0 && std[2] > 0))
+    return GST_CL_FAIL (error, GST_CL_ERROR_SETTINGS, "The numbers of \"std\" must be above 0");
+  for (guint i = 0; i < 3; i++) {
+    self->gain[i] = 1 / std[i];
+    self->bias[i] = -mean[i] / std[i];
+  }
+  return TRUE;
+}
+
+static gboolean
+set_filter (GstCLStep *step, GstCLScaleMethod method, GstCLArena *arena, GError **error)
+{
+  gdouble radius;
+  g_autoptr (GBytes) weights = gst_cl_taps_sample_filter (method, &radius);
+  g_autoptr (GstCLStorage) table = gst_cl_storage_new_table (arena, weights, error);
+
+  if (!table)
+    return FALSE;
+  gst_cl_step_set_table (step, "filter", table);
+  GST_CL_STEP_SET (step, "steps", GST_CL_FILTER_STEPS);
+  GST_CL_STEP_SET (step, "radius", method > GST_CL_SCALE_BILINEAR ? radius : -(gint) method);
+  return TRUE;
+}
+
+static gboolean
+gst_cl_tensor_plan (GstCLBaseFilter *base, GstCLPlan *plan, GError **error)
+{
+  static GstCLBuiltin narrow = { "tensor.cl", "gst_cl_tensor", GST_CL_OP_GATHER,
+    GST_CL_OP_CONVERTS };
+  static GstCLBuiltin wide = { "tensor.cl", "gst_cl_tensor", GST_CL_OP_GATHER,
+    GST_CL_OP_CONVERTS | GST_CL_OP_WIDE };
+  GstCLTensor *self = GST_CL_TENSOR (base);
+  const GstCLSettings *settings = plan->settings;
+  GstCLScaleMethod method = gst_cl_settings_get_int (settings, "method");
+  gint color = gst_cl_settings_get_int (settings, "color");
+  GstCLMatrix matrix = color == COLOR_GRAY ? gst_cl_color_matrix_to_gray (plan->in)
+                                           : gst_cl_color_matrix (plan->in, NULL);
+  gboolean unbounded = gst_cl_format_is_float (plan->in->format);
+  GstCLFrameInfo tensor = tensor_of (settings);
+  g_autoptr (GstCaps) caps = gst_pad_get_current_caps (GST_BASE_TRANSFORM_SRC_PAD (base));
+
+  gst_cl_tensor_unload (base);
+  self->labels = gst_cl_settings_get_labels (settings);
+  self->stays_on_device = caps && gst_cl_caps_are_on_device (caps);
+  self->blank = gst_cl_step_new (
+      gst_cl_builtin_get_op (method > GST_CL_SCALE_BILINEAR ? &wide : &narrow), plan->in, &tensor);
+  gst_cl_step_set (self->blank, "first", matrix.m[color == COLOR_BGR ? 2 : 0], 4);
+  gst_cl_step_set (self->blank, "second", matrix.m[1], 4);
+  gst_cl_step_set (self->blank, "third", matrix.m[color == COLOR_BGR ? 0 : 2], 4);
+  gst_cl_step_set (self->blank, "gain", self->gain, 4);
+  gst_cl_step_set (self->blank, "bias", self->bias, 4);
+  GST_CL_STEP_SET (self->blank, "range", unbounded ? -FLT_MAX : 0, unbounded ? FLT_MAX : 1);
+  GST_CL_STEP_SET (self->blank, "pad", gst_cl_settings_get_int (settings, "pad-value") / 255.);
+  return gst_cl_plan_require_progressive (plan, "made a tensor", error) &&
+      set_filter (self->blank, method, plan->common->arena, error);
+}
+
+/* What becomes items, clipped. */
+static GArray *
+list_regions (GstCLTensor *self, const GstCLPlan *plan, GstBuffer *input)
+{
+  GArray *inside = g_array_new (FALSE, FALSE, sizeof (GstCLRegion));
+
+  if (!gst_cl_settings_get_int (plan->settings, "from-regions")) {
+    g_array_append_vals (inside, &(GstCLRegion){ 0, 0, plan->in->width, plan->in->height }, 1);
+    return inside;
+  }
+
+  g_autoptr (GArray) all = gst_cl_regions_select (input, plan->in, self->labels);
+  for (guint i = 0; i < all->len; i++) {
+    if (gst_cl_region_clip (&g_array_index (all, GstCLRegion, i), plan->in))
+      g_array_append_vals (inside, &g_array_index (all, GstCLRegion, i), 1);
+  }
+  return inside;
+}
+
+/* Takes over the list. */
+static gboolean
+use_items (GstCLTensor *self, GArray *list, GstCLArena *arena, GError **error)
+{
+  g_autoptr (GArray) items = list;
+  gsize size = items->len * sizeof (GstCLTensorItem);
+
+  if (self->items && memcmp (items->data, self->items->data, size) == 0)
+    return TRUE;
+
+  g_autoptr (GstCLStep) step = gst_cl_step_copy (self->blank, &self->blank->in, &self->blank->out);
+  if (!gst_cl_step_upload_table (step, "items", items->data, size, arena, error))
+    return FALSE;
+  g_clear_pointer (&self->step, gst_cl_step_unref);
+  g_clear_pointer (&self->items, g_array_unref);
+  self->step = g_steal_pointer (&step);
+  self->items = g_steal_pointer (&items);
+  return TRUE;
+}
+
+static GstCLMemory *
+gst_cl_tensor_process (GstCLBaseFilter *base, const GstCLPlan *plan, GstCLMemory *frame,
+    GstBuffer *input, GstBuffer *output, GError **error)
+{
+  GstCLTensor *self = GST_CL_TENSOR (base);
+  GstCLBaseTransform *transform = GST_CL_BASE_TRANSFORM (base);
+  GstCLArena *arena = plan->common->arena;
+  const GstCLFrameInfo *tensor = &self->blank->out;
+  g_autoptr (GArray) regions = list_regions (self, plan, input);
+  guint first = transform->part * tensor->n_items;
+
+  if (regions->len == 0)
+    return NULL;
+
+  const GstCLRegion *batch = &g_array_index (regions, GstCLRegion, first);
+  guint count = MIN (regions->len - first, tensor->n_items);
+  GstCLFit fit = gst_cl_settings_get_int (plan->settings, "fit");
+  GArray *items = g_array_new (FALSE, FALSE, sizeof (GstCLTensorItem));
+
+  for (guint i = 0; i < tensor->n_items; i++) {
+    GstCLTensorItem item = i < count ? gst_cl_tensor_item_fit (&batch[i], fit, plan->in, tensor)
+                                     : GST_CL_TENSOR_ITEM_EMPTY;
+
+    g_array_append_vals (items, &item, 1);
+  }
+  gst_cl_tensor_items_describe (output, (GstCLTensorItem *) items->data, batch, count);
+  transform->has_more = first + count < regions->len;
+  if (!use_items (self, items, arena, error))
+    return NULL;
+
+  g_autoptr (GstCLMemory) result =
+      gst_cl_recipe_apply (frame, self->step, NULL, plan->common->moment, arena, error);
+  if (!result || self->stays_on_device)
+    return g_steal_pointer (&result);
+  return gst_cl_memory_download (result, arena, error);
+}
+
+static void
+gst_cl_tensor_class_init (GstCLTensorClass *klass)
+{
+  static const GEnumValue layouts[] = { { LAYOUT_NCHW, "A plane for each channel", "nchw" },
+    { LAYOUT_NHWC, "Channels side by side", "nhwc" }, { 0 } };
+  static const GEnumValue colors[] = { { COLOR_RGB, "Red, green, blue", "rgb" },
+    { COLOR_BGR, "Blue, green, red", "bgr" }, { COLOR_GRAY, "Luma", "gray" }, { 0 } };
+  static const GEnumValue fits[] = { { GST_CL_FIT_LETTERBOX, "Keep the shape, centred and padded",
+                                         "letterbox" },
+    { GST_CL_FIT_STRETCH, "Fill the tensor", "stretch" },
+    { GST_CL_FIT_CROP, "Keep the shape, and cut off what does not fit", "crop" }, { 0 } };
+  GstCLBaseFilterClass *filter = GST_CL_BASE_FILTER_CLASS (klass);
+
+  gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass), "OpenCL tensor maker",
+      "Filter/Converter/Video/Tensor/Hardware", "Turns frames or regions into a model's input",
+      GST_CL_AUTHOR);
+  gst_cl_class_add_pad (klass, "src", GST_TYPE_PAD, gst_caps_from_string (TENSOR_CAPS));
+  gst_cl_class_add_int (klass, "width", "The tensor's width", 1, GST_CL_MAX_SIZE, 224);
+  gst_cl_class_add_int (klass, "height", "The tensor's height", 1, GST_CL_MAX_SIZE, 224);
+  gst_cl_class_add_enum (
+      klass, "layout", "The order of the dimensions", "GstCLTensorLayout", layouts, LAYOUT_NCHW);
+  gst_cl_class_add_enum (klass, "color", "The channels", "GstCLTensorColor", colors, COLOR_RGB);
+  gst_cl_class_add_enum (
+      klass, "type", "The type of a number", "GstCLTensorType", types, GST_CL_SAMPLE_F32);
+  gst_cl_class_add_numbers (klass, "mean", "Subtracted from each channel, on a scale of 0 to 1");
+  gst_cl_class_add_numbers (klass, "std", "Then divides each channel");
+  gst_cl_class_add_enum (klass, "fit", "How the picture fits the tensor", "GstCLTensorFit", fits,
+      GST_CL_FIT_LETTERBOX);
+  gst_cl_class_add_int (
+      klass, "pad-value", "The grey of the padding, before mean and std", 0, 255, 114);
+  gst_cl_class_add_scale_method (klass);
+  gst_cl_class_add_boolean (
+      klass, "from-regions", "Make an item of each region, not of the frame", FALSE);
+  gst_cl_class_add_int (klass, "batch-size", "The items in a tensor of regions", 1, MAX_BATCH, 1);
+  gst_cl_class_add_labels (klass);
+  GST_BASE_TRANSFORM_CLASS (klass)->fixate_caps = gst_cl_tensor_fixate_caps;
+  filter->load = gst_cl_tensor_load;
+  filter->unload = gst_cl_tensor_unload;
+  filter->map_caps = gst_cl_tensor_map_caps;
+  filter->plan = gst_cl_tensor_plan;
+  filter->process = gst_cl_tensor_process;
+}
+
+static void
+gst_cl_tensor_init (GstCLTensor *self)
+{
+}

@@ -1,0 +1,201 @@
+/* An input of clcompositor. */
+#include "gstclcompositorpad.h"
+
+#include "base/gstclinput.h"
+#include "base/gstclscale.h"
+
+#include <math.h>
+
+enum {
+  SIZING_NONE,
+  SIZING_KEEP_ASPECT_RATIO,
+};
+
+/* For the aggregator's thread. */
+struct _GstCLCompositorPad {
+  GstVideoAggregatorPad parent;
+  /* To the tile, for frames of these caps. NULL when it must be made again. */
+  GstCLPlan *plan;
+  GstCaps *caps;
+  /* The latest event's, until a frame has them. */
+  GstCaps *coming;
+  gint64 x, y;
+};
+
+G_DEFINE_FINAL_TYPE (GstCLCompositorPad, gst_cl_compositor_pad, GST_TYPE_VIDEO_AGGREGATOR_PAD)
+
+typedef struct {
+  gint64 x, y;
+  gint width, height;
+} Tile;
+
+static gint
+to_side (gdouble length)
+{
+  return (gint) CLAMP (round (length), 1, GST_CL_MAX_SIZE);
+}
+
+/* As compositor places it. `aspect` is the shape of the output's pixels. */
+static Tile
+find_tile (const GstCLSettings *settings, const GstVideoInfo *in, gdouble aspect)
+{
+  gint width = gst_cl_settings_get_int (settings, "width"),
+       height = gst_cl_settings_get_int (settings, "height");
+  Tile box = { gst_cl_settings_get_int (settings, "xpos"),
+    gst_cl_settings_get_int (settings, "ypos"), width > 0 ? width : in->width,
+    height > 0 ? height : in->height };
+  gdouble widening = (gdouble) MAX (in->par_n, 1) / MAX (in->par_d, 1) / aspect;
+
+  if (gst_cl_settings_get_int (settings, "sizing-policy") == SIZING_NONE)
+    return (Tile){ box.x, box.y, to_side (box.width * widening), box.height };
+
+  gdouble scale = fmin (box.width / (in->width * widening), (gdouble) box.height / in->height);
+  width = to_side (in->width * widening * scale);
+  height = to_side (in->height * scale);
+  return (
+      Tile){ box.x + (box.width - width) / 2, box.y + (box.height - height) / 2, width, height };
+}
+
+/* Raises *right and *bottom to take in the tile and its margins. */
+void
+gst_cl_compositor_pad_get_extent (GstCLCompositorPad *pad, gint64 *right, gint64 *bottom)
+{
+  g_autoptr (GstCLSettings) settings = gst_cl_settings_copy_latest (gst_cl_settings_of (pad));
+  Tile tile = find_tile (settings, &pad->parent.info, 1);
+
+  *right = MAX (*right, 2 * tile.x - gst_cl_settings_get_int (settings, "xpos") + tile.width);
+  *bottom = MAX (*bottom, 2 * tile.y - gst_cl_settings_get_int (settings, "ypos") + tile.height);
+}
+
+void
+gst_cl_compositor_pad_replan (GstCLCompositorPad *pad)
+{
+  g_clear_pointer (&pad->plan, gst_cl_plan_free);
+}
+
+static gboolean
+make_plan (GstCLCompositorPad *pad, GstCLCommon *common, const GstCLFrameInfo *out, GError **error)
+{
+  Tile tile =
+      find_tile (gst_cl_settings_of (pad), &pad->parent.info, (gdouble) out->par_n / out->par_d);
+  GstCLFrameInfo in;
+
+  gst_cl_frame_info_from_caps (&in, pad->caps);
+
+  /* Alpha must last until the tile is blended. */
+  GstCLFrameInfo scaled = gst_cl_frame_info_resized (
+      gst_cl_format_has_alpha (in.format) ? &in : out, tile.width, tile.height);
+  g_autoptr (GstCLPlan) plan = gst_cl_plan_new (common, &in, &scaled);
+  if (!gst_cl_plan_require_progressive (plan, "composited", error) ||
+      !gst_cl_plan_add_scale (
+          plan, gst_cl_settings_get_int (common->settings, "method"), plan->out, error))
+    return FALSE;
+  gst_cl_placement_then (
+      &plan->placement, gst_cl_placement_shift ((gdouble) tile.x, (gdouble) tile.y));
+  pad->plan = g_steal_pointer (&plan);
+  pad->x = tile.x;
+  pad->y = tile.y;
+  return TRUE;
+}
+
+void
+gst_cl_compositor_pad_expect_caps (GstCLCompositorPad *pad, GstCaps *caps)
+{
+  gst_caps_replace (&pad->coming, caps);
+}
+
+/* Returns whether the present frame's caps are new. Only a sample tells, and that is allocated. */
+static gboolean
+take_caps (GstCLCompositorPad *pad, GstAggregator *aggregator)
+{
+  g_autoptr (GstSample) sample =
+      gst_aggregator_peek_next_sample (aggregator, GST_AGGREGATOR_PAD (pad));
+  GstCaps *caps = sample ? gst_sample_get_caps (sample) : NULL;
+
+  if (caps == pad->coming)
+    gst_clear_caps (&pad->coming);
+  /* The parent forgets the caps when it clears a stale frame, though they still hold. */
+  return caps && gst_caps_replace (&pad->caps, caps);
+}
+
+/* Adds the pad's present frame to the canvas, if it has one, and its regions to `output`. */
+gboolean
+gst_cl_compositor_pad_add_layer (GstCLCompositorPad *pad, GstCLCommon *common, GstCLCanvas *canvas,
+    const GstCLFrameInfo *out, GstBuffer *output, GError **error)
+{
+  GstBuffer *buffer = gst_video_aggregator_pad_get_current_buffer (&pad->parent);
+  GstCLSettings *settings = gst_cl_settings_of (pad);
+
+  if (!buffer || gst_buffer_n_memory (buffer) == 0)
+    return TRUE;
+
+  gboolean has_new_caps = pad->coming && take_caps (pad, GST_AGGREGATOR (common->element));
+  if (gst_cl_settings_take_snapshot (settings) || has_new_caps)
+    gst_cl_compositor_pad_replan (pad);
+  if (!pad->caps)
+    return TRUE;
+  if (!pad->plan && !make_plan (pad, common, out, error))
+    return FALSE;
+
+  gdouble opacity = gst_cl_settings_get_double (settings, "alpha");
+  if (opacity == 0)
+    return TRUE;
+
+  g_autoptr (GstCLMemory) frame = gst_cl_input_get_frame (common, buffer, pad->plan->in, error);
+  g_autoptr (GstCLMemory) tile = frame ? gst_cl_plan_apply (pad->plan, frame, error) : NULL;
+  if (!tile)
+    return FALSE;
+  gst_cl_canvas_add (
+      canvas, tile, pad->x, pad->y, opacity, gst_cl_settings_get_int (settings, "operator"));
+  gst_cl_meta_copy_regions (output, buffer, out, pad->plan->in, pad->plan->placement);
+  return TRUE;
+}
+
+/* The parent's would map the frame, and so download it. */
+static gboolean
+gst_cl_compositor_pad_prepare_frame (GstVideoAggregatorPad *pad, GstVideoAggregator *aggregator,
+    GstBuffer *buffer, GstVideoFrame *frame)
+{
+  return TRUE;
+}
+
+static void
+gst_cl_compositor_pad_finalize (GObject *object)
+{
+  gst_cl_compositor_pad_replan (GST_CL_COMPOSITOR_PAD (object));
+  gst_clear_caps (&GST_CL_COMPOSITOR_PAD (object)->caps);
+  gst_clear_caps (&GST_CL_COMPOSITOR_PAD (object)->coming);
+  G_OBJECT_CLASS (gst_cl_compositor_pad_parent_class)->finalize (object);
+}
+
+static void
+gst_cl_compositor_pad_class_init (GstCLCompositorPadClass *klass)
+{
+  static const GEnumValue operators[] = { { GST_CL_OPERATOR_SOURCE, "Replace what is under it",
+                                              "source" },
+    { GST_CL_OPERATOR_OVER, "Blend over it", "over" },
+    { GST_CL_OPERATOR_ADD, "Blend, and add the alphas", "add" }, { 0 } };
+  static const GEnumValue policies[] = { { SIZING_NONE, "Fill the rectangle", "none" },
+    { SIZING_KEEP_ASPECT_RATIO, "Keep the shape, centred in the rectangle", "keep-aspect-ratio" },
+    { 0 } };
+
+  G_OBJECT_CLASS (klass)->finalize = gst_cl_compositor_pad_finalize;
+  GST_VIDEO_AGGREGATOR_PAD_CLASS (klass)->prepare_frame = gst_cl_compositor_pad_prepare_frame;
+  gst_cl_class_add_int (klass, "xpos", "Where the picture's left edge goes", G_MININT, G_MAXINT, 0);
+  gst_cl_class_add_int (klass, "ypos", "Where its top edge goes", G_MININT, G_MAXINT, 0);
+  gst_cl_class_add_int (
+      klass, "width", "Its width; 0 or less is the input's", G_MININT, GST_CL_MAX_SIZE, -1);
+  gst_cl_class_add_int (
+      klass, "height", "Its height; 0 or less is the input's", G_MININT, GST_CL_MAX_SIZE, -1);
+  gst_cl_class_add_number (klass, "alpha", "Its opacity", 0, 1, 1);
+  gst_cl_class_add_enum (klass, "operator", "How it meets what is under it",
+      "GstCLCompositorOperator", operators, GST_CL_OPERATOR_OVER);
+  gst_cl_class_add_enum (klass, "sizing-policy", "How it fits its width and height",
+      "GstCLCompositorSizingPolicy", policies, SIZING_NONE);
+  gst_type_mark_as_plugin_api (GST_TYPE_CL_COMPOSITOR_PAD, 0);
+}
+
+static void
+gst_cl_compositor_pad_init (GstCLCompositorPad *pad)
+{
+}

@@ -1,0 +1,302 @@
+/* cloverlay: blends overlay compositions into the frame, and outlines its regions. */
+#include "gstclelements.h"
+
+#include "base/gstclbasefilter.h"
+#include "base/gstclregion.h"
+#include "gstcllabel.h"
+#include "graph/gstclcanvas.h"
+
+#define GST_TYPE_CL_OVERLAY (gst_cl_overlay_get_type ())
+G_DECLARE_FINAL_TYPE (GstCLOverlay, gst_cl_overlay, GST, CL_OVERLAY, GstCLBaseFilter)
+
+struct _GstCLOverlay {
+  GstCLBaseFilter parent;
+  /* The last frame's rectangles. One that the next frame has taken is NULL. */
+  GPtrArray *sprites;
+  /* From a label to its picture, or to NULL if it has none. */
+  GHashTable *captions;
+  GStrv labels;
+};
+
+G_DEFINE_FINAL_TYPE (GstCLOverlay, gst_cl_overlay, GST_TYPE_CL_BASE_FILTER)
+GST_ELEMENT_REGISTER_DEFINE (cloverlay, "cloverlay", GST_RANK_NONE, GST_TYPE_CL_OVERLAY)
+
+#define WITH_OVERLAYS GST_CL_CAPS_DEVICE ", " GST_CAPS_FEATURE_META_GST_VIDEO_OVERLAY_COMPOSITION
+#define MAX_CAPTIONS 256
+
+/* A rectangle's pixels, on the device and as they were uploaded. */
+typedef struct {
+  guint seqnum;
+  GBytes *bytes;
+  GstCLMemory *picture;
+} Sprite;
+
+static void
+sprite_free (Sprite *sprite)
+{
+  g_bytes_unref (sprite->bytes);
+  gst_cl_memory_unref (sprite->picture);
+  g_free (sprite);
+}
+
+static void
+caption_free (GstCLMemory *picture)
+{
+  if (picture)
+    gst_cl_memory_unref (picture);
+}
+
+static GstCaps *
+gst_cl_overlay_map_caps (
+    GstCLBaseFilter *base, const GstCLSettings *settings, GstPadDirection direction, GstCaps *caps)
+{
+  GstCaps *plain = gst_cl_caps_in_memory (caps, GST_CL_CAPS_DEVICE);
+
+  return direction == GST_PAD_SINK
+      ? plain
+      : gst_caps_merge (plain, gst_cl_caps_in_memory (caps, WITH_OVERLAYS));
+}
+
+static void
+gst_cl_overlay_unload (GstCLBaseFilter *base)
+{
+  GstCLOverlay *self = GST_CL_OVERLAY (base);
+
+  g_clear_pointer (&self->sprites, g_ptr_array_unref);
+  g_clear_pointer (&self->captions, g_hash_table_unref);
+  g_clear_pointer (&self->labels, g_strfreev);
+}
+
+static gboolean
+gst_cl_overlay_plan (GstCLBaseFilter *base, GstCLPlan *plan, GError **error)
+{
+  GstCLOverlay *self = GST_CL_OVERLAY (base);
+
+  gst_cl_overlay_unload (base);
+  self->sprites = g_ptr_array_new_with_free_func ((GDestroyNotify) sprite_free);
+  self->captions = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) caption_free);
+  self->labels = gst_cl_settings_get_labels (plan->settings);
+  return TRUE;
+}
+
+/* The buffer's video meta says what is in it. */
+static GstCLMemory *
+upload (GstCLCommon *common, GstBuffer *pixels, GError **error)
+{
+  const GstVideoMeta *meta = gst_buffer_get_video_meta (pixels);
+  GstCLFrameInfo info = gst_cl_frame_info_resized (
+      &(GstCLFrameInfo){ gst_cl_format_find (gst_video_format_to_string (meta->format)) },
+      (gint) meta->width, (gint) meta->height);
+
+  return gst_cl_input_get_frame (common, pixels, &info, error);
+}
+
+/* Takes the sprite from the last frame's if it can. An application may make a new rectangle of the
+ * same pixels for each frame, or draw new pixels into the same buffer, so those are compared. */
+static Sprite *
+get_sprite (GstCLOverlay *self, GstVideoOverlayRectangle *rectangle, GError **error)
+{
+  GstBuffer *pixels = gst_video_overlay_rectangle_get_pixels_argb (
+      rectangle, GST_VIDEO_OVERLAY_FORMAT_FLAG_GLOBAL_ALPHA);
+  const GstVideoMeta *meta = gst_buffer_get_video_meta (pixels);
+  guint seqnum = gst_video_overlay_rectangle_get_seqnum (rectangle);
+  gsize size = gst_buffer_get_size (pixels);
+  gpointer data;
+
+  for (guint i = 0; i < self->sprites->len; i++) {
+    Sprite *old = self->sprites->pdata[i];
+
+    if (old && old->picture->info.width == (gint) meta->width &&
+        g_bytes_get_size (old->bytes) == size &&
+        (old->seqnum == seqnum ||
+            gst_buffer_memcmp (pixels, 0, g_bytes_get_data (old->bytes, NULL), size) == 0)) {
+      old->seqnum = seqnum;
+      return g_steal_pointer (&self->sprites->pdata[i]);
+    }
+  }
+
+  gst_buffer_extract_dup (pixels, 0, size, &data, &size);
+  g_autoptr (GBytes) bytes = g_bytes_new_take (data, size);
+  g_autoptr (GstBuffer) copy = gst_buffer_new_wrapped_bytes (bytes);
+  gst_buffer_add_video_meta_full (copy, meta->flags, meta->format, meta->width, meta->height, 1,
+      (gsize *) meta->offset, (gint *) meta->stride);
+
+  GstCLMemory *picture = upload (GST_CL_BASE_TRANSFORM (self)->common, copy, error);
+  return picture ? g_memdup2 (&(Sprite){ seqnum, g_bytes_ref (bytes), picture }, sizeof (Sprite))
+                 : NULL;
+}
+
+static gboolean
+is_copy (GstVideoOverlayRectangle *a, GstVideoOverlayRectangle *b)
+{
+  GstVideoOverlayRectangle *both[] = { a, b };
+  struct {
+    GstBuffer *pixels;
+    gint x, y;
+    guint width, height;
+  } of[2];
+
+  for (guint i = 0; i < 2; i++) {
+    of[i].pixels = gst_video_overlay_rectangle_get_pixels_unscaled_raw (
+        both[i], gst_video_overlay_rectangle_get_flags (both[i]));
+    gst_video_overlay_rectangle_get_render_rectangle (
+        both[i], &of[i].x, &of[i].y, &of[i].width, &of[i].height);
+  }
+  return memcmp (&of[0], &of[1], sizeof of[0]) == 0;
+}
+
+/* Each once: a second textoverlay copies the first one's rectangles into a meta of its own. */
+static GPtrArray *
+list_rectangles (GstBuffer *input)
+{
+  GPtrArray *rectangles = g_ptr_array_new ();
+  gpointer state = NULL;
+  GstMeta *meta;
+
+  while ((meta = gst_buffer_iterate_meta_filtered (
+              input, &state, GST_VIDEO_OVERLAY_COMPOSITION_META_API_TYPE))) {
+    GstVideoOverlayComposition *composition = ((GstVideoOverlayCompositionMeta *) meta)->overlay;
+
+    for (guint i = 0; i < gst_video_overlay_composition_n_rectangles (composition); i++) {
+      GstVideoOverlayRectangle *rectangle =
+          gst_video_overlay_composition_get_rectangle (composition, i);
+      guint k = 0;
+
+      while (k < rectangles->len && !is_copy (rectangles->pdata[k], rectangle))
+        k++;
+      if (k == rectangles->len)
+        g_ptr_array_add (rectangles, rectangle);
+    }
+  }
+  return rectangles;
+}
+
+static gboolean
+add_rectangles (GstCLOverlay *self, GstCLCanvas *canvas, GstBuffer *input, GError **error)
+{
+  g_autoptr (GPtrArray) rectangles = list_rectangles (input);
+  g_autoptr (GPtrArray) used = g_ptr_array_new_with_free_func ((GDestroyNotify) sprite_free);
+
+  for (guint i = 0; i < rectangles->len; i++) {
+    Sprite *sprite = get_sprite (self, rectangles->pdata[i], error);
+    gint x, y;
+
+    if (!sprite)
+      return FALSE;
+    g_ptr_array_add (used, sprite);
+    gst_video_overlay_rectangle_get_render_rectangle (rectangles->pdata[i], &x, &y, NULL, NULL);
+    gst_cl_canvas_add (canvas, sprite->picture, x, y,
+        gst_video_overlay_rectangle_get_global_alpha (rectangles->pdata[i]), GST_CL_OPERATOR_OVER);
+  }
+  g_ptr_array_unref (self->sprites);
+  self->sprites = g_steal_pointer (&used);
+  return TRUE;
+}
+
+static void
+add_outline (const GstCLPlan *plan, GstCLCanvas *canvas, const GstCLRegion *box)
+{
+  gint line = MAX (plan->in->height / 360, 2), wide = MIN (line, box->width),
+       tall = MIN (line, box->height);
+  GstCLFrameInfo row = gst_cl_frame_info_in_floats (plan->in, box->width, tall);
+  GstCLFrameInfo column = gst_cl_frame_info_in_floats (plan->in, wide, box->height);
+  gdouble color[4];
+
+  gst_cl_label_get_color (box->label, color);
+
+  g_autoptr (GstCLMemory) across = gst_cl_recipe_new_flat (&row, color, plan->common->arena);
+  g_autoptr (GstCLMemory) down = gst_cl_recipe_new_flat (&column, color, plan->common->arena);
+  for (gint far = 0; far < 2; far++) {
+    gst_cl_canvas_add (
+        canvas, across, box->x, box->y + far * (box->height - tall), 1, GST_CL_OPERATOR_OVER);
+    gst_cl_canvas_add (
+        canvas, down, box->x + far * (box->width - wide), box->y, 1, GST_CL_OPERATOR_OVER);
+  }
+}
+
+/* Above the box if there is room, and never off the frame's side. */
+static gboolean
+add_caption (GstCLOverlay *self, const GstCLPlan *plan, GstCLCanvas *canvas, const GstCLRegion *box,
+    GError **error)
+{
+  GstCLMemory *picture = NULL;
+
+  if (!g_hash_table_lookup_extended (
+          self->captions, GUINT_TO_POINTER (box->label), NULL, (gpointer *) &picture)) {
+    g_autoptr (GstBuffer) pixels =
+        gst_cl_label_render (box->label, MAX (plan->in->height / 45, 12));
+
+    picture = pixels ? upload (plan->common, pixels, error) : NULL;
+    if (pixels && !picture)
+      return FALSE;
+    if (g_hash_table_size (self->captions) == MAX_CAPTIONS)
+      g_hash_table_remove_all (self->captions);
+    g_hash_table_insert (self->captions, GUINT_TO_POINTER (box->label), picture);
+  }
+  if (picture)
+    gst_cl_canvas_add (canvas, picture,
+        MAX (MIN (box->x, plan->in->width - picture->info.width), 0),
+        MAX (box->y - picture->info.height, 0), 1, GST_CL_OPERATOR_OVER);
+  return TRUE;
+}
+
+static gboolean
+add_regions (GstCLOverlay *self, const GstCLPlan *plan, GstCLCanvas *canvas, GstBuffer *input,
+    GError **error)
+{
+  g_autoptr (GArray) regions = gst_cl_regions_select (input, plan->in, self->labels);
+  GstCLRegion *boxes = (GstCLRegion *) regions->data;
+
+  for (guint i = 0; i < regions->len; i++) {
+    if (gst_cl_region_clip (&boxes[i], plan->in))
+      add_outline (plan, canvas, &boxes[i]);
+  }
+  /* Above all lines. */
+  for (guint i = 0; i < regions->len; i++) {
+    if (gst_cl_region_clip (&boxes[i], plan->in) &&
+        !add_caption (self, plan, canvas, &boxes[i], error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static GstCLMemory *
+gst_cl_overlay_process (GstCLBaseFilter *base, const GstCLPlan *plan, GstCLMemory *frame,
+    GstBuffer *input, GstBuffer *output, GError **error)
+{
+  GstCLOverlay *self = GST_CL_OVERLAY (base);
+  g_autoptr (GstCLCanvas) canvas = gst_cl_canvas_new (frame);
+
+  if (gst_cl_settings_get_int (plan->settings, "draw-regions") &&
+      !add_regions (self, plan, canvas, input, error))
+    return NULL;
+  if (!add_rectangles (self, canvas, input, error))
+    return NULL;
+  return gst_cl_canvas_paint (canvas, plan->common->arena, error);
+}
+
+static void
+gst_cl_overlay_class_init (GstCLOverlayClass *klass)
+{
+  GstCLBaseFilterClass *filter = GST_CL_BASE_FILTER_CLASS (klass);
+
+  gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass), "OpenCL overlay",
+      "Filter/Effect/Video/Hardware", "Blends text and other overlays, and outlines regions",
+      GST_CL_AUTHOR);
+  gst_cl_class_add_pad (klass, "sink", GST_TYPE_PAD,
+      gst_caps_merge (gst_cl_format_caps (GST_CL_CAPS_DEVICE, GST_CL_FORMATS_RAW),
+          gst_cl_format_caps (WITH_OVERLAYS, GST_CL_FORMATS_RAW)));
+  gst_cl_class_add_boolean (
+      klass, "draw-regions", "Outline regions, and write their labels", FALSE);
+  gst_cl_class_add_labels (klass);
+  GST_CL_BASE_TRANSFORM_CLASS (klass)->consumes = GST_VIDEO_OVERLAY_COMPOSITION_META_API_TYPE;
+  filter->unload = gst_cl_overlay_unload;
+  filter->map_caps = gst_cl_overlay_map_caps;
+  filter->plan = gst_cl_overlay_plan;
+  filter->process = gst_cl_overlay_process;
+}
+
+static void
+gst_cl_overlay_init (GstCLOverlay *self)
+{
+}

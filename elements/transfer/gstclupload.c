@@ -1,0 +1,132 @@
+/* clupload: from system memory to the device. The base class does the uploading, as it would for
+ * any element that is handed a frame from elsewhere. */
+#include "gstclelements.h"
+
+#include "base/gstclbasetransform.h"
+
+#define GST_TYPE_CL_UPLOAD (gst_cl_upload_get_type ())
+G_DECLARE_FINAL_TYPE (GstCLUpload, gst_cl_upload, GST, CL_UPLOAD, GstCLBaseTransform)
+
+struct _GstCLUpload {
+  GstCLBaseTransform parent;
+};
+
+G_DEFINE_FINAL_TYPE (GstCLUpload, gst_cl_upload, GST_TYPE_CL_BASE_TRANSFORM)
+GST_ELEMENT_REGISTER_DEFINE (clupload, "clupload", GST_RANK_NONE, GST_TYPE_CL_UPLOAD)
+
+/* All but the first are read through a map, which costs a copy. */
+static const gchar *const mappable[] = { GST_CL_CAPS_SYSTEM, "memory:DMABuf", "memory:GLMemory",
+  "memory:CUDAMemory" };
+
+/* Where only our own limit bounds the size, larger frames come last. They get as far as an error
+ * that names the limit. Takes over `caps`. */
+static GstCaps *
+with_larger_frames (GstCaps *caps)
+{
+  for (guint i = 0, count = gst_caps_get_size (caps); i < count; i++) {
+    const GValue *width = gst_structure_get_value (gst_caps_get_structure (caps, i), "width");
+
+    if (width && GST_VALUE_HOLDS_INT_RANGE (width) &&
+        gst_value_get_int_range_max (width) == GST_CL_MAX_SIZE) {
+      GstCaps *larger = gst_caps_copy_nth (caps, i);
+
+      gst_caps_set_simple (larger, "width", GST_TYPE_INT_RANGE, GST_CL_MAX_SIZE + 1, G_MAXINT,
+          "height", GST_TYPE_INT_RANGE, 1, G_MAXINT, NULL);
+      gst_caps_append (caps, gst_caps_copy (larger));
+      gst_caps_set_simple (larger, "height", GST_TYPE_INT_RANGE, GST_CL_MAX_SIZE + 1, G_MAXINT,
+          "width", GST_TYPE_INT_RANGE, 1, GST_CL_MAX_SIZE, NULL);
+      gst_caps_append (caps, larger);
+    }
+  }
+  return caps;
+}
+
+/* Takes over `on_device`. */
+static GstCaps *
+in_any_memory (GstCaps *on_device)
+{
+  g_autoptr (GstCaps) video = gst_caps_ref (on_device);
+
+  for (guint i = 0; i < G_N_ELEMENTS (mappable); i++)
+    on_device = gst_caps_merge (on_device, gst_cl_caps_in_memory (video, mappable[i]));
+  return gst_caps_merge (
+      on_device, with_larger_frames (gst_cl_caps_in_memory (video, GST_CL_CAPS_SYSTEM)));
+}
+
+static gboolean
+check_size (const GstStructure *video, GError **error)
+{
+  gint width = 0, height = 0;
+
+  gst_structure_get_int (video, "width", &width);
+  gst_structure_get_int (video, "height", &height);
+  return MAX (width, height) <= GST_CL_MAX_SIZE ||
+      GST_CL_FAIL (error, GST_CL_ERROR_UNSUPPORTED,
+          "The frames are %dx%d, and the limit is %d a side", width, height, GST_CL_MAX_SIZE);
+}
+
+static gboolean
+gst_cl_upload_sink_event (GstBaseTransform *transform, GstEvent *event)
+{
+  g_autoptr (GError) error = NULL;
+  GstCaps *caps = NULL;
+
+  if (GST_EVENT_TYPE (event) == GST_EVENT_CAPS)
+    gst_event_parse_caps (event, &caps);
+  if (!caps || check_size (gst_caps_get_structure (caps, 0), &error))
+    return GST_BASE_TRANSFORM_CLASS (gst_cl_upload_parent_class)->sink_event (transform, event);
+  gst_cl_client_fail (GST_CL_BASE_TRANSFORM (transform)->common->client, error);
+  gst_event_unref (event);
+  return FALSE;
+}
+
+static GstCaps *
+gst_cl_upload_transform_caps (
+    GstBaseTransform *transform, GstPadDirection direction, GstCaps *caps, GstCaps *filter)
+{
+  GstCaps *other = gst_cl_caps_in_memory (caps, GST_CL_CAPS_DEVICE);
+
+  for (guint i = 0; i < gst_caps_get_size (other); i++) {
+    GstStructure *video = gst_caps_get_structure (other, i);
+
+    gst_structure_remove_field (video, "texture-target");
+    if (direction == GST_PAD_SINK && !check_size (video, NULL))
+      gst_structure_remove_fields (video, "width", "height", NULL);
+  }
+  return gst_cl_caps_filter (direction == GST_PAD_SRC ? in_any_memory (other) : other, filter);
+}
+
+static GstCLMemory *
+gst_cl_upload_process (GstCLBaseTransform *base, GstCLMemory *frame, GstBuffer *input,
+    GstBuffer *output, GError **error)
+{
+  /* A frame that was downloaded can come back. Uploading it is this element's job, and no later
+   * one's. */
+  if (gst_cl_memory_is_only_on_host (frame)) {
+    g_autoptr (GstCLStorage) device = gst_cl_memory_get_device (frame, base->common->arena, error);
+
+    if (!device)
+      return NULL;
+  }
+  return gst_cl_memory_ref (frame);
+}
+
+static void
+gst_cl_upload_class_init (GstCLUploadClass *klass)
+{
+  GstCLBaseTransformClass *base_class = GST_CL_BASE_TRANSFORM_CLASS (klass);
+
+  gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass), "OpenCL uploader",
+      "Filter/Video/Hardware", "Moves video to an OpenCL device", GST_CL_AUTHOR);
+  gst_cl_base_transform_class_add_pads (base_class,
+      in_any_memory (gst_cl_format_caps (GST_CL_CAPS_DEVICE, GST_CL_FORMATS_ALL)),
+      gst_cl_format_caps (GST_CL_CAPS_DEVICE, GST_CL_FORMATS_ALL));
+  GST_BASE_TRANSFORM_CLASS (klass)->transform_caps = gst_cl_upload_transform_caps;
+  GST_BASE_TRANSFORM_CLASS (klass)->sink_event = gst_cl_upload_sink_event;
+  base_class->process = gst_cl_upload_process;
+}
+
+static void
+gst_cl_upload_init (GstCLUpload *self)
+{
+}

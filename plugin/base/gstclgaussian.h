@@ -1,9 +1,0 @@
-/* The steps of a Gaussian blur. */
-#pragma once
-
-#include "gstclplan.h"
-
-#define GST_CL_MAX_SIGMA 100
-
-void gst_cl_plan_add_blur (GstCLPlan *plan, gdouble sigma);
-void gst_cl_plan_add_unsharp_mask (GstCLPlan *plan, gdouble sigma);

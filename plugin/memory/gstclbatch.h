@@ -1,0 +1,63 @@
+/* The one way to give the device work. Between its begin and its end a work takes any number of
+ * commands. It is told which storage they read and write, and sees to the waits, the flush, the
+ * references and the bound on work in flight.
+ *
+ * A work remembers its first failure and ignores what follows, so only its end needs a check. */
+#pragma once
+
+#include "gstclstorage.h"
+
+#define GST_CL_MAX_WAITS 16
+#define GST_CL_MAX_WRITTEN 4
+
+typedef struct {
+  GstCLArena *arena;
+  GError *error;
+  /* Set while further commands will follow. These then get no event, which takes NVIDIA's driver
+   * 5 microseconds. */
+  gboolean goes_on;
+
+  /*< private >*/
+  GstCLQueue lane;
+  cl_command_queue queue;
+  GPtrArray *held;
+  GstCLStorage *written[GST_CL_MAX_WRITTEN];
+  guint n_written;
+  /* For the next command. The jobs keep the events alive. */
+  GstCLJob *awaited[GST_CL_MAX_WAITS];
+  cl_event waits[GST_CL_MAX_WAITS];
+  cl_uint n_waits;
+  cl_event next, last;
+  /* Whether a command came after `last`. */
+  gboolean is_open;
+  /* When tracing: the first command that no trace covers yet, and the traces, latest first. */
+  cl_event untraced;
+  GSList *traces;
+} GstCLBatch;
+
+void gst_cl_batch_begin (GstCLBatch *batch, GstCLArena *arena, GstCLQueue lane);
+void gst_cl_batch_read (GstCLBatch *batch, GstCLStorage *storage);
+/* The caller keeps a reference to written storage until the end. */
+void gst_cl_batch_write (GstCLBatch *batch, GstCLStorage *storage);
+void gst_cl_batch_adopt (GstCLBatch *batch, cl_mem object);
+void gst_cl_batch_zero (GstCLBatch *batch, GstCLStorage *storage);
+void gst_cl_batch_count_launch (GstCLBatch *batch, gchar *elements);
+void gst_cl_batch_trace_transfer (
+    GstCLBatch *batch, const gchar *direction, const gchar *way, gsize bytes);
+gboolean gst_cl_batch_submit (GstCLBatch *batch, GError **error);
+
+void gst_cl_batch_add_foreign (
+    GstCLArena *arena, GstCLStorage *storage, gboolean writes, cl_event event);
+
+/* Calls an OpenCL function that returns a status. */
+#define GST_CL_BATCH_CALL(batch, function, ...) \
+  ((void) ((batch)->error || GST_CL_CALL (&(batch)->error, function, __VA_ARGS__)))
+
+/* Calls a clEnqueue function, given the arguments between its queue and its wait list. */
+#define GST_CL_ENQUEUE(batch, function, ...) \
+  (GST_CL_BATCH_CALL (batch, function, (batch)->queue, __VA_ARGS__, (batch)->n_waits, \
+       (batch)->n_waits ? (batch)->waits : NULL, gst_cl_batch_next_event (batch)), \
+      gst_cl_batch_note_command (batch))
+
+cl_event *gst_cl_batch_next_event (GstCLBatch *batch);
+void gst_cl_batch_note_command (GstCLBatch *batch);

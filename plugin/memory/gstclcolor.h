@@ -1,0 +1,15 @@
+/* The affine maps between colour spaces. A space is what the three colour components of a float4
+ * mean when 0 and 1 are the lowest and the highest code. */
+#pragma once
+
+#include "gstclformat.h"
+
+/* Component i of the result is row i times (x, y, z, 1). */
+typedef struct {
+  gdouble m[3][4];
+} GstCLMatrix;
+
+/* NULL stands for the operations' own space, full-range RGB. */
+GstCLMatrix gst_cl_color_matrix (const GstCLFrameInfo *from, const GstCLFrameInfo *to);
+gboolean gst_cl_color_same_space (const GstCLFrameInfo *a, const GstCLFrameInfo *b);
+GstCLMatrix gst_cl_color_matrix_to_gray (const GstCLFrameInfo *from);

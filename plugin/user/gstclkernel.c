@@ -1,0 +1,197 @@
+/* Builds a user's hand-written kernel, and learns its arguments. */
+#include "gstclkernel.h"
+
+#include "device/gstclprogram.h"
+#include "generator/gstcltokens.h"
+#include "memory/gstcltransfer.h"
+#include "memory/gstclbatch.h"
+
+#include <string.h>
+
+GstCLKernel *
+gst_cl_kernel_ref (GstCLKernel *kernel)
+{
+  return g_atomic_rc_box_acquire (kernel);
+}
+
+static void
+kernel_clear (GstCLKernel *kernel)
+{
+  for (guint i = 0; i < kernel->n_arguments; i++) {
+    g_free (kernel->arguments[i].name);
+    g_free (kernel->arguments[i].type_name);
+  }
+  g_free (kernel->arguments);
+  g_free (kernel->name);
+  g_clear_pointer (&kernel->handle, clReleaseKernel);
+}
+
+void
+gst_cl_kernel_unref (GstCLKernel *kernel)
+{
+  g_atomic_rc_box_release_full (kernel, (GDestroyNotify) kernel_clear);
+}
+
+/* Returns the arguments of the kernel `wanted`, or of the only one, and its name in *name. */
+static GVariant *
+choose (GVariant *signatures, const gchar *wanted, gchar **name, GError **error)
+{
+  g_autoptr (GString) names = g_string_new (NULL);
+  gsize n_kernels = g_variant_n_children (signatures);
+
+  for (gsize i = 0; i < n_kernels; i++) {
+    g_autoptr (GVariant) arguments = NULL;
+    const gchar *candidate;
+
+    g_variant_get_child (signatures, i, "{&s@*}", &candidate, &arguments);
+    if (wanted ? g_str_equal (wanted, candidate) : n_kernels == 1) {
+      *name = g_strdup (candidate);
+      return g_steal_pointer (&arguments);
+    }
+    g_string_append_printf (names, "%s%s", i ? ", " : "", candidate);
+  }
+
+  if (n_kernels == 0)
+    g_set_error (error, GST_CL_ERROR_SETTINGS,
+        "The code has no kernel. If it is helper functions, set pixel too");
+  else if (wanted)
+    g_set_error (error, GST_CL_ERROR_SETTINGS, "The code has no kernel \"%s\". It has: %s", wanted,
+        names->str);
+  else
+    g_set_error (error, GST_CL_ERROR_SETTINGS,
+        "The code has several kernels, so set kernel to one of: %s", names->str);
+  return NULL;
+}
+
+static gboolean
+read_image (GstCLArgument *argument, const gchar *type, cl_uint access)
+{
+  static const gchar *const images[] = { "image1d_t", "image2d_t", "image3d_t" };
+
+  for (guint i = 0; i < G_N_ELEMENTS (images); i++) {
+    if (g_str_has_suffix (type, images[i]))
+      argument->n_dimensions = i + 1;
+  }
+  if (access == CL_KERNEL_ARG_ACCESS_WRITE_ONLY) {
+    argument->kind = GST_CL_ARGUMENT_WRITE_IMAGE;
+    return argument->n_dimensions == 2;
+  }
+  argument->kind = GST_CL_ARGUMENT_READ_IMAGE;
+  return argument->n_dimensions > 0 && access == CL_KERNEL_ARG_ACCESS_READ_ONLY;
+}
+
+/* If only the compiler knows the argument's size, adds the statement that asks it to `probe`. */
+static gboolean
+read_argument (GstCLArgument *argument, GVariant *arguments, guint index, const GPtrArray *tokens,
+    GString *probe, GError **error)
+{
+  cl_uint address, access;
+
+  g_variant_get_child (
+      arguments, index, "(ssuu)", &argument->name, &argument->type_name, &address, &access);
+  /* PoCL's macros rename whatever is called as a built-in function is, such as `step`. */
+  if (g_str_has_prefix (argument->name, "_cl_"))
+    memmove (argument->name, argument->name + 4, strlen (argument->name) - 3);
+
+  g_autofree gchar *bare = g_strstrip (g_strdelimit (g_strdup (argument->type_name), "*", ' '));
+  g_autofree gchar *type = gst_cl_tokens_resolve_type (tokens, bare);
+  gboolean is_image = access != CL_KERNEL_ARG_ACCESS_NONE && strstr (type, "image");
+  if (is_image ? !read_image (argument, type, access) : g_str_equal (type, "sampler_t"))
+    return GST_CL_FAIL (error, GST_CL_ERROR_SETTINGS,
+        "The kernel's argument \"%s\" is a%s %s, but must be a number, a struct, a pointer, a "
+        "write_only image2d_t, or a read_only image1d_t, image2d_t or image3d_t",
+        argument->name, access == CL_KERNEL_ARG_ACCESS_READ_WRITE ? " read_write" : "",
+        argument->type_name);
+  if (is_image)
+    return TRUE;
+
+  argument->kind = address == CL_KERNEL_ARG_ADDRESS_GLOBAL ? GST_CL_ARGUMENT_GLOBAL
+      : address == CL_KERNEL_ARG_ADDRESS_CONSTANT          ? GST_CL_ARGUMENT_CONSTANT
+      : address == CL_KERNEL_ARG_ADDRESS_LOCAL             ? GST_CL_ARGUMENT_LOCAL
+                                                           : GST_CL_ARGUMENT_VALUE;
+  if (gst_cl_type_parse (g_str_equal (type, "void") ? "uchar" : type, &argument->type)) {
+    argument->size = gst_cl_type_size (argument->type);
+  } else {
+    argument->type = (GstCLType){ NULL };
+    g_string_append_printf (probe, "  gst_cl_sizes[%u] = sizeof (%s);\n", index, bare);
+  }
+  return TRUE;
+}
+
+static cl_kernel
+create (const GstCLProgram *program, const gchar *name, GError **error)
+{
+  cl_int status;
+  cl_kernel handle = clCreateKernel (program->handle, name, &status);
+
+  return gst_cl_check (status, "clCreateKernel", error) ? handle : NULL;
+}
+
+/* OpenCL has no query for the size of a struct, and not every driver checks it. So a second program
+ * computes it. */
+static gboolean
+measure_structs (GstCLKernel *kernel, GstCLArena *arena, const gchar *source, const gchar *flags,
+    const gchar *probe, GError **error)
+{
+  g_autofree gchar *text = g_strdup_printf (
+      "%s\nkernel void gst_cl_probe (global uint *gst_cl_sizes)\n{\n%s}\n", source, probe);
+  g_autoptr (GstCLProgram) program = gst_cl_program_get (arena->context, text, flags, error);
+  GstCLLayout layout = { .size = kernel->n_arguments * sizeof (cl_uint) };
+  g_autoptr (GstCLStorage) sizes =
+      program ? gst_cl_storage_new_linear (arena, GST_CL_STORAGE_BUFFER, &layout, error) : NULL;
+  cl_kernel handle = sizes ? create (program, "gst_cl_probe", error) : NULL;
+  GstCLBatch batch;
+
+  if (!handle)
+    return FALSE;
+  gst_cl_batch_begin (&batch, arena, GST_CL_QUEUE_COMPUTE);
+  gst_cl_batch_write (&batch, sizes);
+  GST_CL_BATCH_CALL (&batch, clSetKernelArg, handle, 0, sizeof (cl_mem), &sizes->objects[0]);
+  GST_CL_ENQUEUE (&batch, clEnqueueNDRangeKernel, handle, 1, NULL, &(size_t){ 1 }, NULL);
+
+  g_autoptr (GBytes) bytes =
+      gst_cl_batch_submit (&batch, error) ? gst_cl_transfer_read_bytes (arena, sizes, error) : NULL;
+  clReleaseKernel (handle);
+  for (guint i = 0; bytes && i < kernel->n_arguments; i++) {
+    if (kernel->arguments[i].size == 0 && kernel->arguments[i].n_dimensions == 0)
+      kernel->arguments[i].size = MAX (((const cl_uint *) g_bytes_get_data (bytes, NULL))[i], 1);
+  }
+  return bytes != NULL;
+}
+
+/* `name` may be NULL if the source has one kernel. */
+GstCLKernel *
+gst_cl_kernel_new (
+    GstCLArena *arena, const gchar *source, const gchar *flags, const gchar *name, GError **error)
+{
+  g_autoptr (GstCLProgram) program = gst_cl_program_get (arena->context, source, flags, error);
+  if (!program)
+    return NULL;
+
+  g_autoptr (GstCLKernel) kernel = g_atomic_rc_box_new0 (GstCLKernel);
+  g_autoptr (GVariant) arguments = choose (program->signatures, name, &kernel->name, error);
+  if (!arguments)
+    return NULL;
+
+  g_autoptr (GPtrArray) tokens = gst_cl_tokens_new (source);
+  g_autoptr (GString) probe = g_string_new (NULL);
+  kernel->n_arguments = g_variant_n_children (arguments);
+  kernel->arguments = g_new0 (GstCLArgument, kernel->n_arguments);
+  for (guint i = 0; i < kernel->n_arguments; i++) {
+    if (!read_argument (&kernel->arguments[i], arguments, i, tokens, probe, error))
+      return NULL;
+  }
+  if (probe->len > 0 && !measure_structs (kernel, arena, source, flags, probe->str, error))
+    return NULL;
+
+  cl_device_id device = arena->context->device->id;
+  kernel->handle = create (program, kernel->name, error);
+  if (!kernel->handle ||
+      !GST_CL_CALL (error, clGetKernelWorkGroupInfo, kernel->handle, device,
+          CL_KERNEL_WORK_GROUP_SIZE, sizeof kernel->max_group, &kernel->max_group, NULL) ||
+      !GST_CL_CALL (error, clGetKernelWorkGroupInfo, kernel->handle, device,
+          CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof kernel->required_group, kernel->required_group,
+          NULL))
+    return NULL;
+  return g_steal_pointer (&kernel);
+}
