@@ -1,11 +1,11 @@
 /* One pass of a Gaussian along one axis, and the unsharp mask that ends with one. The pass has
  * `radius` taps on each side of `pos` + `shift`, `stride` pixels apart, and tap k weighs `fall` to
- * the power k squared. `unrolled` is the radius if that is short, which is several times faster, or
- * else 0. `known_stride` is the stride, or 0. */
+ * the power k squared. `unrolled` is at least the radius if that is short, which is several times
+ * faster, or else 0. `known_stride` is the stride, or 0. */
 
 GST_CL_INLINE float4
 gst_cl_blur (GST_CL_INPUT, int2 pos, const int2 axis, const int unrolled, const int known_stride,
-    int radius, int stride, int shift, int reach, float fall)
+    int radius, int stride, int shift, float fall)
 {
   stride = known_stride ? known_stride : stride;
   /* The max() only repeats the clamp, but it makes a GPU's compiler add `shift` last, and so see
@@ -18,7 +18,8 @@ gst_cl_blur (GST_CL_INPUT, int2 pos, const int2 axis, const int unrolled, const 
 
   GST_CL_UNROLL
   for (int k = 1; k <= (unrolled ? unrolled : radius); k++) {
-    weight *= ratio;
+    /* A tap past the radius may weigh so little that a CPU would slow down for a denormal. */
+    weight *= (GST_CL_FOR_CPU & (k > radius)) ? 0.f : ratio;
     ratio *= fall * fall;
     total += 2.f * weight;
     sum = gst_cl_add_covered (sum, GST_CL_TAP (-k), weight);
@@ -38,14 +39,14 @@ gst_cl_unsharp (float sharp, float blurred, float amount, float threshold)
   return ((detail > threshold) | (detail < -threshold)) ? sharp + amount * detail : sharp;
 }
 
-/* The side is the picture before any blur. */
+/* The second input is the picture before any blur. */
 GST_CL_INLINE float4
 gst_cl_sharpen (GST_CL_INPUT, int2 pos, const int2 axis, const int unrolled, const int known_stride,
-    int radius, int stride, int shift, int reach, float fall, float amount, float threshold)
+    int radius, int stride, int shift, float fall, float amount, float threshold)
 {
-  float4 c = GST_CL_SIDE (0, pos.x, pos.y);
-  float4 blurred = gst_cl_blur (
-      GST_CL_ARGS, pos, axis, unrolled, known_stride, radius, stride, shift, reach, fall);
+  float4 c = GST_CL_PIXEL_OF (1, pos.x, pos.y);
+  float4 blurred =
+      gst_cl_blur (GST_CL_ARGS, pos, axis, unrolled, known_stride, radius, stride, shift, fall);
 
   return (float4) (gst_cl_unsharp (c.x, blurred.x, amount, threshold),
       gst_cl_unsharp (c.y, blurred.y, amount, threshold),

@@ -38,21 +38,21 @@ gst_cl_put_on (float4 under, float4 c, float opacity, int mode)
   return mixed;
 }
 
-/* The side is what lies under the picture. */
+/* The second input is what lies under the picture. */
 GST_CL_INLINE float4
 gst_cl_blend (GST_CL_INPUT, float4 c, int2 pos, int4 picture, float opacity, int mode)
 {
-  float4 under = GST_CL_SIDE (0, pos.x, pos.y);
+  float4 under = GST_CL_PIXEL_OF (1, pos.x, pos.y);
 
   return gst_cl_pick (
       gst_cl_is_inside (pos, picture), gst_cl_put_on (under, c, opacity, mode), under);
 }
 
-/* The side is the picture. */
+/* The second input is the picture. */
 GST_CL_INLINE float4
-gst_cl_put_side_on (GST_CL_INPUT, float4 c, int2 pos, float opacity, int mode)
+gst_cl_put_under (GST_CL_INPUT, float4 c, int2 pos, float opacity, int mode)
 {
-  return gst_cl_put_on (c, GST_CL_SIDE (0, pos.x, pos.y), opacity, mode);
+  return gst_cl_put_on (c, GST_CL_PIXEL_OF (1, pos.x, pos.y), opacity, mode);
 }
 
 /* For a picture whose top left pixel lies at `corner` of gst_cl_checker()'s frame. */

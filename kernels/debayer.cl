@@ -53,15 +53,13 @@ gst_cl_demosaic (
 }
 
 GST_CL_INLINE float4
-gst_cl_debayer_bilinear (
-    GST_CL_INPUT, int2 pos, int2 size, int2 red, float black, float3 gains, int reach)
+gst_cl_debayer_bilinear (GST_CL_INPUT, int2 pos, int2 size, int2 red, float black, float3 gains)
 {
   return gst_cl_demosaic (GST_CL_ARGS, pos, size, red, black, gains, 0);
 }
 
 GST_CL_INLINE float4
-gst_cl_debayer_malvar (
-    GST_CL_INPUT, int2 pos, int2 size, int2 red, float black, float3 gains, int reach)
+gst_cl_debayer_malvar (GST_CL_INPUT, int2 pos, int2 size, int2 red, float black, float3 gains)
 {
   return gst_cl_demosaic (GST_CL_ARGS, pos, size, red, black, gains, 1);
 }

@@ -28,9 +28,13 @@ gst_cl_sample (GST_CL_INPUT, float x, float y)
   gst_cl_span across = gst_cl_span_at (x - 0.5f, gst_cl_n->gathered_width);
   gst_cl_span down = gst_cl_span_at (y - 0.5f, gst_cl_n->gathered_height);
 
-#if GST_CL_GATHERS_SOURCE && GST_CL_SRC_CHROMA_X != GST_CL_CHROMA_FULL
+  if ((GST_CL_GATHERS_SOURCE == 0) | (GST_CL_SRC_CHROMA_Y == GST_CL_CHROMA_FIELDS))
+    return GST_CL_BILINEAR (gst_cl_fetch_inside, across, down);
+
   /* Straight from the source, chroma is sampled once on its own grid, not once for each pixel. */
   float4 c = GST_CL_SAMPLE_GRID (gst_cl_src_full, across, down);
+  if (GST_CL_SRC_CHROMA_X == GST_CL_CHROMA_FULL)
+    return c;
 
   across =
       gst_cl_span_at (gst_cl_chroma_position (x, GST_CL_SRC_CHROMA_X), gst_cl_n->src.chroma_width);
@@ -39,9 +43,4 @@ gst_cl_sample (GST_CL_INPUT, float x, float y)
 
   float4 chroma = GST_CL_SAMPLE_GRID (gst_cl_src_chroma, across, down);
   return (float4) (c.x, chroma.y, chroma.z, c.w);
-#elif GST_CL_GATHERS_SOURCE
-  return GST_CL_SAMPLE_GRID (gst_cl_src_full, across, down);
-#else
-  return GST_CL_BILINEAR (gst_cl_fetch_inside, across, down);
-#endif
 }

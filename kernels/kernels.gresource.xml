@@ -10,6 +10,8 @@
     <file>denoise.cl</file>
     <file>flip.cl</file>
     <file>gather.cl</file>
+    <file>generic-images.cl</file>
+    <file>generic.cl</file>
     <file>load.cl</file>
     <file>loop-cpu.cl</file>
     <file>loop-gpu.cl</file>

@@ -97,8 +97,8 @@ gst_cl_compute_row (GST_CL_INPUT, gst_cl_row row, gst_cl_units units, int y)
   begin = clamp ((GST_CL_REACH + GST_CL_UNIT - 1) / GST_CL_UNIT - units.first, 0, end);
   end = clamp ((gst_cl_n->gathered_width - GST_CL_REACH) / GST_CL_UNIT - units.first, begin, end);
 #endif
-#ifdef GST_CL_ROW_IS_MASKED
-  if (GST_CL_ROW_IS_MASKED (y)) {
+#ifdef GST_CL_MASKS_ROWS
+  if ((uint) (y - gst_cl_n->first_row) >= gst_cl_n->n_rows) {
     GST_CL_COMPUTE_UNITS (gst_cl_masked (GST_CL_ARGS, 0.f, x, y));
   } else
 #endif
@@ -196,17 +196,17 @@ gst_cl_store_row (GST_CL_OUTPUT, private gst_cl_row *row, gst_cl_units units, in
 #endif
 }
 
-kernel void
-gst_cl_pass (GST_CL_KERNEL_PARAMETERS)
+/* PoCL compiles a kernel three times over, with all that is inlined into it. Kept apart, this is
+ * compiled once. */
+static __attribute__ ((noinline)) void
+gst_cl_make_row (GST_CL_KERNEL_PARAMETERS, int v, int gst_cl_item)
 {
   const gst_cl_numbers *gst_cl_n = &gst_cl_values;
   const bool gst_cl_inside = false;
-  int v = get_global_id (1);
+
   int width = gst_cl_n->dst.width, height = gst_cl_n->dst.height;
   gst_cl_row rows[GST_CL_TAPS_Y] __attribute__ ((aligned (64)));
 
-  if (v >= gst_cl_n->dst.chroma_height)
-    return;
   GST_CL_GO_TO_ITEM;
 
 #if GST_CL_ONE_PIXEL && GST_CL_UNIT == 1 && !defined GST_CL_USER_LOOPS
@@ -236,4 +236,11 @@ gst_cl_pass (GST_CL_KERNEL_PARAMETERS)
 #endif
   }
 #endif
+}
+
+kernel void
+gst_cl_pass (GST_CL_KERNEL_PARAMETERS)
+{
+  if (get_global_id (1) < gst_cl_values.dst.chroma_height)
+    gst_cl_make_row (GST_CL_KERNEL_ARGS, get_global_id (1), get_global_id (2));
 }

@@ -4,7 +4,13 @@
 #define GST_CL_TAPS_X GST_CL_TAPS (GST_CL_DST_CHROMA_X)
 #define GST_CL_TAPS_Y GST_CL_TAPS (GST_CL_DST_CHROMA_Y)
 
-#if GST_CL_DST_CHROMA_X == GST_CL_CHROMA_FULL
+#if GST_CL_GENERIC
+#define GST_CL_HAS_CHROMA_GRID 1
+#else
+#define GST_CL_HAS_CHROMA_GRID (GST_CL_DST_CHROMA_X != GST_CL_CHROMA_FULL)
+#endif
+
+#if !GST_CL_HAS_CHROMA_GRID
 
 /* A work-item is GST_CL_ITEM_ROWS pixels of one column. */
 kernel void
@@ -12,6 +18,7 @@ gst_cl_pass (GST_CL_KERNEL_PARAMETERS)
 {
   const gst_cl_numbers *gst_cl_n = &gst_cl_values;
   const bool gst_cl_inside = false;
+  const int gst_cl_item = get_global_id (2);
   int x = get_global_id (0), y = get_global_id (1) * GST_CL_ITEM_ROWS;
   int height = gst_cl_n->dst.height;
   float4 c[GST_CL_ITEM_ROWS];
@@ -37,18 +44,20 @@ gst_cl_pass (GST_CL_KERNEL_PARAMETERS)
 
 #else
 
-/* A work-item is one chroma sample and its pixels. */
+/* A work-item is one chroma sample and its pixels. In a generic kernel that may be one pixel. */
 kernel void
 gst_cl_pass (GST_CL_KERNEL_PARAMETERS)
 {
   const gst_cl_numbers *gst_cl_n = &gst_cl_values;
   const bool gst_cl_inside = false;
+  const int gst_cl_item = get_global_id (2);
   int u = get_global_id (0), v = get_global_id (1);
   int width = gst_cl_n->dst.width, height = gst_cl_n->dst.height;
-  float4 c[GST_CL_TAPS_Y][GST_CL_TAPS_X], chroma = 0.f;
+  float4 c[3][3], chroma = 0.f;
 
   if (u >= gst_cl_n->dst.chroma_width || v >= gst_cl_n->dst.chroma_height)
     return;
+  GST_CL_GO_TO_ITEM;
 
   GST_CL_UNROLL
   for (int j = 0; j < GST_CL_TAPS_Y; j++) {
@@ -71,8 +80,8 @@ gst_cl_pass (GST_CL_KERNEL_PARAMETERS)
     int y = gst_cl_tap_position (v, j, GST_CL_DST_CHROMA_Y);
 
     if (y < height) {
-      gst_cl_dst_full (GST_CL_OUT, 2 * u, y, c[j][0]);
-      if (GST_CL_DST_PACKED || 2 * u + 1 < width)
+      gst_cl_dst_full (GST_CL_OUT, gst_cl_tap_position (u, 0, GST_CL_DST_CHROMA_X), y, c[j][0]);
+      if (GST_CL_TAPS_X > 1 && (GST_CL_DST_PACKED | (2 * u + 1 < width)))
         gst_cl_dst_full (GST_CL_OUT, 2 * u + 1, y, c[j][1]);
     }
   }

@@ -18,8 +18,7 @@ gst_cl_greatest (float4 a, float4 b)
 
 /* Of five pixels along one axis: this one, and those at two distances on each side. */
 GST_CL_INLINE float4
-gst_cl_extreme (
-    GST_CL_INPUT, int2 pos, const int2 axis, const int dilate, int2 distances, int reach)
+gst_cl_extreme (GST_CL_INPUT, int2 pos, const int2 axis, const int dilate, int2 distances)
 {
   float4 c = GST_CL_FETCH (pos.x, pos.y);
 
@@ -33,7 +32,7 @@ gst_cl_extreme (
 }
 
 GST_CL_INLINE float4
-gst_cl_extreme_3x3 (GST_CL_INPUT, int2 pos, const int rows, const int dilate, int reach)
+gst_cl_extreme_3x3 (GST_CL_INPUT, int2 pos, const int rows, const int dilate)
 {
   float4 c = GST_CL_FETCH (pos.x, pos.y);
 
@@ -53,7 +52,7 @@ gst_cl_middle (float4 a, float4 b, float4 c)
 
 /* With each row sorted, the median of nine is the middle of these three. */
 GST_CL_INLINE float4
-gst_cl_median_3x3 (GST_CL_INPUT, int2 pos, const int rows, int reach)
+gst_cl_median_3x3 (GST_CL_INPUT, int2 pos, const int rows)
 {
   float4 greatest_low = -INFINITY, least_high = INFINITY, middles[3];
 
@@ -89,7 +88,7 @@ gst_cl_sort_five (float4 *p, int step)
 /* With the rows sorted and then the columns, the median of 25 is the middle of three: the median of
  * the rising diagonal, and the nearest value of the diagonal on each side of it. */
 GST_CL_INLINE float4
-gst_cl_median_5x5 (GST_CL_INPUT, int2 pos, const int rows, int reach)
+gst_cl_median_5x5 (GST_CL_INPUT, int2 pos, const int rows)
 {
   float4 p[25];
 

@@ -2,13 +2,13 @@
 
 #define GST_CL_CELL_SAMPLES 4
 
-/* Returns the mean of a block of pixels, and the background there before this frame. The side is
- * what it returned for the last frame. YUV has its grey already, so chroma is not read. */
+/* Returns the mean of a block of pixels, and the background there before this frame. The second
+ * input is what it returned for the last frame. YUV has its grey already, so chroma is not read. */
 GST_CL_INLINE float4
 gst_cl_motion_learn (
     GST_CL_INPUT, int2 pos, uint index, int block, const int is_yuv, float4 luma, float rate)
 {
-  float4 last = GST_CL_SIDE (0, pos.x, pos.y);
+  float4 last = GST_CL_PIXEL_OF (1, pos.x, pos.y);
   float grey = 0.f;
 
   for (int j = 0; j < block; j++) {

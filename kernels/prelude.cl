@@ -7,7 +7,12 @@
 #pragma clang diagnostic ignored "-Wpass-failed"
 
 #define GST_CL_INLINE static inline __attribute__ ((always_inline))
+/* A generic kernel should be quick to build. */
+#if GST_CL_GENERIC
+#define GST_CL_UNROLL _Pragma ("nounroll")
+#else
 #define GST_CL_UNROLL _Pragma ("unroll")
+#endif
 
 /* How one axis of a frame's chroma is read or written. */
 #define GST_CL_CHROMA_FULL 0 /* not subsampled */
@@ -16,17 +21,26 @@
 #define GST_CL_CHROMA_COSITED 3 /* interpolated, and sited on the even pixel */
 #define GST_CL_CHROMA_FIELDS 4 /* repeated and averaged within each field */
 
-/* These two match GstCLPassFrame and GstCLPassNumbers. */
+/* These two match the structures in gstclnumbers.c, which explains the fields. */
 typedef struct {
   int width, height;
   int chroma_width, chroma_height;
   uint offset[4], stride[4];
+#if GST_CL_GENERIC
+  int step[4];
+  int chroma_x, chroma_y, is_packed, has_alpha, type, shift;
+  uint top;
+  float scale;
+  int converts;
+  float matrix[12];
+#endif
 } gst_cl_frame;
 
 typedef struct {
   gst_cl_frame src, dst;
   int gathered_width, gathered_height;
-  GST_CL_SIDE_FRAMES
+  int reach, first_row, n_rows, item_rows;
+  GST_CL_OTHER_FRAMES
   uint word[GST_CL_N_WORDS];
 } gst_cl_numbers;
 
@@ -42,7 +56,7 @@ typedef ptrdiff_t gst_cl_column;
 typedef int gst_cl_column;
 #endif
 
-#define GST_CL_ITEM ((int) get_global_id (2))
+#define GST_CL_ITEM gst_cl_item
 
 constant sampler_t gst_cl_sampler =
     CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_NONE | CLK_FILTER_NEAREST;
@@ -92,7 +106,7 @@ gst_cl_clamp_index (int i, int count)
   return i > 0 ? i : 0;
 }
 
-/* gst_cl_inside is a constant, and true where a gather's `reach` cannot leave the row. Columns then
+/* gst_cl_inside is a constant, and true where a gather's reach cannot leave the row. Columns then
  * follow each other, and a CPU loads many at once. This gives a load's `x` and `dx`. */
 #define GST_CL_COLUMN(x, dx, count) \
   (gst_cl_inside ? (x) : gst_cl_clamp_index ((x) + (dx), count)), (gst_cl_inside ? (dx) : 0)
@@ -213,8 +227,8 @@ gst_cl_span_at (float position, int count)
           load (GST_CL_ARGS, x.first, y.second), load (GST_CL_ARGS, x.second, y.second), x.share), \
       y.share)
 
-/* What a gather reads: a pixel, clamped at the edge, or a bilinear sample, centres at +0.5. One
- * that has a `reach` gives pos.x and the distance from it apart. */
+/* What a gather reads of its first input: a pixel, clamped at the edge, or a bilinear sample,
+ * centres at +0.5. One that has GST_CL_OP_HAS_REACH gives pos.x and the distance from it apart. */
 #define GST_CL_FETCH(x, y) GST_CL_FETCH_BESIDE (x, 0, y)
 #define GST_CL_FETCH_BESIDE(x, dx, y) gst_cl_fetch (GST_CL_ARGS, x, dx, y)
 #define GST_CL_FETCH_INSIDE(x, y) gst_cl_gathered (GST_CL_ARGS, x, 0, y)
@@ -223,10 +237,36 @@ GST_CL_INLINE float4 gst_cl_gathered (GST_CL_INPUT, int x, int dx, int y);
 GST_CL_INLINE float4 gst_cl_fetch (GST_CL_INPUT, int x, int dx, int y);
 GST_CL_INLINE float4 gst_cl_sample (GST_CL_INPUT, float x, float y);
 
-/* A pixel of side n. The first must lie inside; the others are clamped at the edge. */
-#define GST_CL_SIDE(n, x, y) gst_cl_side (GST_CL_ARGS, n, x, 0, y)
-#define GST_CL_SIDE_FETCH(n, column, row, size) GST_CL_SIDE_BESIDE (n, column, 0, row, size)
-#define GST_CL_SIDE_BESIDE(n, column, dx, row, size) \
-  gst_cl_side ( \
-      GST_CL_ARGS, n, GST_CL_COLUMN (column, dx, (size).x), gst_cl_clamp_index (row, (size).y))
-GST_CL_INLINE float4 gst_cl_side (GST_CL_INPUT, int n, int x, int dx, int y);
+/* What any operation reads of input n, from 1, in that input's own coordinates. The position given
+ * to GST_CL_PIXEL_OF must lie inside. The others are as above. */
+#define GST_CL_SIZE_OF(n) gst_cl_size_of (GST_CL_ARGS, n)
+#define GST_CL_PIXEL_OF(n, x, y) gst_cl_pixel_of (GST_CL_ARGS, n, x, 0, y)
+#define GST_CL_FETCH_OF(n, x, y) gst_cl_fetch_of (GST_CL_ARGS, n, x, 0, y, false)
+#define GST_CL_SAMPLE_OF(n, x, y) gst_cl_sample_of (GST_CL_ARGS, n, x, y)
+/* Only for an input of the first one's size. */
+#define GST_CL_FETCH_BESIDE_OF(n, x, dx, y) \
+  gst_cl_fetch_of (GST_CL_ARGS, n, x, dx, y, gst_cl_inside)
+GST_CL_INLINE int2 gst_cl_size_of (GST_CL_INPUT, int n);
+GST_CL_INLINE float4 gst_cl_pixel_of (GST_CL_INPUT, int n, int x, int dx, int y);
+
+GST_CL_INLINE float4
+gst_cl_fetch_of (GST_CL_INPUT, int n, int x, int dx, int y, bool inside)
+{
+  int2 size = GST_CL_SIZE_OF (n);
+
+  return gst_cl_pixel_of (GST_CL_ARGS, n, inside ? x : gst_cl_clamp_index (x + dx, size.x),
+      inside ? dx : 0, gst_cl_clamp_index (y, size.y));
+}
+
+GST_CL_INLINE float4
+gst_cl_sample_of (GST_CL_INPUT, int n, float x, float y)
+{
+  int2 size = GST_CL_SIZE_OF (n);
+  gst_cl_span across = gst_cl_span_at (x - 0.5f, size.x), down = gst_cl_span_at (y - 0.5f, size.y);
+
+  return gst_cl_lerp (gst_cl_lerp (GST_CL_PIXEL_OF (n, across.first, down.first),
+                          GST_CL_PIXEL_OF (n, across.second, down.first), across.share),
+      gst_cl_lerp (GST_CL_PIXEL_OF (n, across.first, down.second),
+          GST_CL_PIXEL_OF (n, across.second, down.second), across.share),
+      down.share);
+}

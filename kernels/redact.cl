@@ -1,5 +1,6 @@
 /* Hides a region: first the means of a few cells are taken, and then it is drawn from those alone.
- * The means of all regions are one frame, with GST_CL_CELLS rows for each. */
+ * The means of all regions are one small frame of floats, with GST_CL_CELLS rows for each, which is
+ * then read as a table. */
 
 #define GST_CL_CELLS 6
 
@@ -27,14 +28,6 @@ gst_cl_cell_means (GST_CL_INPUT, int2 pos, global const float *regions, int coun
   return sum;
 }
 
-/* `ratio` is the cells over the pixels, and `top` is the region's first row of means. */
-GST_CL_INLINE int2
-gst_cl_pixelate (int2 pos, int2 cells, float2 ratio, int top)
-{
-  return (int2) (gst_cl_clamp_index ((pos.x + 0.5f) * ratio.x, cells.x),
-      top + gst_cl_clamp_index ((pos.y + 0.5f) * ratio.y, cells.y));
-}
-
 /* A quadratic B-spline's weight for the cell before, at or after a position `t` into a cell. */
 GST_CL_INLINE float
 gst_cl_spline (int tap, float t)
@@ -43,19 +36,35 @@ gst_cl_spline (int tap, float t)
 }
 
 GST_CL_INLINE float4
-gst_cl_smear (GST_CL_INPUT, int2 pos, int2 cells, float2 ratio, int top)
+gst_cl_cell (global const float *means, int column, int row, int2 cells)
+{
+  global const float *p = means +
+      4 * (GST_CL_CELLS * gst_cl_clamp_index (row, cells.y) + gst_cl_clamp_index (column, cells.x));
+
+  return (float4) (p[0], p[1], p[2], p[3]);
+}
+
+/* In these two, `ratio` is the cells over the pixels, and `region` is the region's number. */
+GST_CL_INLINE float4
+gst_cl_pixelate (int2 pos, global const float *means, int region, int2 cells, float2 ratio)
+{
+  means += 4 * GST_CL_CELLS * GST_CL_CELLS * region;
+  return gst_cl_cell (means, (pos.x + 0.5f) * ratio.x, (pos.y + 0.5f) * ratio.y, cells);
+}
+
+GST_CL_INLINE float4
+gst_cl_smear (int2 pos, global const float *means, int region, int2 cells, float2 ratio)
 {
   float x = (pos.x + 0.5f) * ratio.x, y = (pos.y + 0.5f) * ratio.y;
   int column = x, row = y;
   float4 sum = 0.f;
 
+  means += 4 * GST_CL_CELLS * GST_CL_CELLS * region;
   GST_CL_UNROLL
   for (int j = -1; j <= 1; j++) {
     GST_CL_UNROLL
     for (int i = -1; i <= 1; i++)
-      sum = gst_cl_add_scaled (sum,
-          GST_CL_FETCH (gst_cl_clamp_index (column + i, cells.x),
-              top + gst_cl_clamp_index (row + j, cells.y)),
+      sum = gst_cl_add_scaled (sum, gst_cl_cell (means, column + i, row + j, cells),
           gst_cl_spline (i, x - column) * gst_cl_spline (j, y - row));
   }
   return sum;

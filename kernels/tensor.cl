@@ -6,9 +6,9 @@ typedef struct {
 } gst_cl_stretch;
 
 GST_CL_INLINE gst_cl_stretch
-gst_cl_stretch_of (global const float *items, int axis)
+gst_cl_stretch_of (global const float *items, int item, int axis)
 {
-  global const float *p = items + 8 * GST_CL_ITEM + 4 * axis;
+  global const float *p = items + 8 * item + 4 * axis;
 
   return (gst_cl_stretch){ p[0], p[1], p[2], p[3] };
 }
@@ -70,7 +70,8 @@ gst_cl_tensor (GST_CL_INPUT, int2 pos, global const float *items, global const f
     const int radius, float steps, float4 first, float4 second, float4 third, float2 range,
     float pad, float4 gain, float4 bias)
 {
-  gst_cl_stretch x = gst_cl_stretch_of (items, 0), y = gst_cl_stretch_of (items, 1);
+  gst_cl_stretch x = gst_cl_stretch_of (items, GST_CL_ITEM, 0),
+                 y = gst_cl_stretch_of (items, GST_CL_ITEM, 1);
   bool inside = (pos.x >= x.place) & (pos.x < x.place + x.room) & (pos.y >= y.place) &
       (pos.y < y.place + y.room);
   float4 c = 0.f;

@@ -100,7 +100,7 @@ GST_END_TEST
 GST_START_TEST (a_bad_environment_variable_is_named)
 {
   static const gchar *const variables[] = { "GST_CL_STORAGE", "GST_CL_FUSE", "GST_CL_DEVICE_KIND",
-    "GST_CL_PINNED_MIB" };
+    "GST_CL_PINNED_MIB", "GST_CL_BUILD_AHEAD" };
 
   for (guint i = 0; i < G_N_ELEMENTS (variables); i++) {
     g_setenv (variables[i], "maybe", TRUE);

@@ -165,7 +165,6 @@ GST_START_TEST (the_tracer_names_passes_and_transfers_and_kernels_are_dumped)
 
   g_setenv ("GST_TRACERS", "cl", TRUE);
   g_setenv ("GST_DEBUG", "GST_TRACER:7", TRUE);
-  g_setenv ("GST_CL_STORAGE", "buffer", TRUE);
   g_setenv ("GST_CL_DUMP_DIR", scratch_folder (), TRUE);
   fail_unless (g_spawn_command_line_sync (
       "gst-launch-1.0 -q videotestsrc num-buffers=1 ! video/x-raw,format=RGBA ! clupload "

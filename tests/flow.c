@@ -147,7 +147,6 @@ GST_START_TEST (shared_memory_is_not_copied)
   GstMapInfo before, after;
 
   g_setenv ("GST_CL_DEVICE_KIND", "integrated", TRUE);
-  g_setenv ("GST_CL_STORAGE", "buffer", TRUE);
 
   g_autoptr (Rig) rig = rig_new ("clfilter name=it");
   g_autoptr (GstBuffer) output = rig_process (rig, &info, input);

@@ -22,12 +22,10 @@ GST_START_TEST (every_element_works_without_images)
   g_autoptr (GPtrArray) pipelines = list_element_pipelines ();
 
   for (guint i = 0; i < pipelines->len; i++) {
-    g_setenv ("GST_CL_STORAGE", "buffer", TRUE);
     shim_hides_images = FALSE;
     g_autoptr (GstBuffer) expected = first_frame (pipelines->pdata[i]);
 
     shim_assert_all_released (pipelines->pdata[i]);
-    g_setenv ("GST_CL_STORAGE", "image", TRUE);
     shim_hides_images = TRUE;
     g_autoptr (GstBuffer) actual = first_frame (pipelines->pdata[i]);
     assert_same_bytes (actual, expected);

@@ -2,8 +2,10 @@
 #include "gstclelements.h"
 
 #include "base/gstclbasefilter.h"
+#include "graph/gstclcost.h"
+#include "graph/gstclscheduler.h"
 #include "gstclmotiongrid.h"
-#include "memory/gstclcolor.h"
+#include "memory/gstcltransfer.h"
 
 #define GST_TYPE_CL_MOTION (gst_cl_motion_get_type ())
 G_DECLARE_FINAL_TYPE (GstCLMotion, gst_cl_motion, GST, CL_MOTION, GstCLBaseFilter)
@@ -11,7 +13,7 @@ G_DECLARE_FINAL_TYPE (GstCLMotion, gst_cl_motion, GST, CL_MOTION, GstCLBaseFilte
 struct _GstCLMotion {
   GstCLBaseFilter parent;
   GArray *ignored;
-  GstCLFeedback feedback;
+
   GstCLMotionGrid *grid;
   gboolean moving;
   /* Of the last frame that moved, or else of the first. */
@@ -32,36 +34,36 @@ divide_up (gint number, gint divisor)
 }
 
 static gboolean
-gst_cl_motion_load (GstCLBaseFilter *base, const GstCLSettings *settings, GstCLArena *arena,
+gst_cl_motion_load (GstElement *element, const GstCLSettings *settings, GstCLClient *client,
     gboolean first, GError **error)
 {
   return gst_cl_settings_get_boxes (
-      settings, "ignore-regions", &GST_CL_MOTION (base)->ignored, error);
+      settings, "ignore-regions", &GST_CL_MOTION (element)->ignored, error);
 }
 
 static void
-gst_cl_motion_unload (GstCLBaseFilter *base)
+gst_cl_motion_unload (GstElement *element)
 {
-  g_clear_pointer (&GST_CL_MOTION (base)->ignored, g_array_unref);
-  g_clear_pointer (&GST_CL_MOTION (base)->grid, gst_cl_motion_grid_free);
-  GST_CL_MOTION (base)->moving = FALSE;
+  g_clear_pointer (&GST_CL_MOTION (element)->ignored, g_array_unref);
+  g_clear_pointer (&GST_CL_MOTION (element)->grid, gst_cl_motion_grid_free);
+  GST_CL_MOTION (element)->moving = FALSE;
 }
 
 static void
-gst_cl_motion_forget (GstCLBaseFilter *base)
+gst_cl_motion_forget (GstElement *element)
 {
-  gst_cl_feedback_clear (&GST_CL_MOTION (base)->feedback);
-  GST_CL_MOTION (base)->stirred = GST_CLOCK_TIME_NONE;
+
+  GST_CL_MOTION (element)->stirred = GST_CLOCK_TIME_NONE;
 }
 
 static gboolean
-gst_cl_motion_plan (GstCLBaseFilter *base, GstCLPlan *plan, GError **error)
+gst_cl_motion_plan (GstElement *element, GstCLPlan *plan, GError **error)
 {
-  static GstCLBuiltin learn = { "motion.cl", "gst_cl_motion_learn", GST_CL_OP_GATHER,
-    GST_CL_OP_CONVERTS, .n_sides = 1 };
-  static GstCLBuiltin moments = { "motion.cl", "gst_cl_motion_moments", GST_CL_OP_GATHER,
-    GST_CL_OP_CONVERTS };
-  GstCLMotion *self = GST_CL_MOTION (base);
+  static GstCLBuiltin learn = { "motion.cl", "gst_cl_motion_learn",
+    { GST_CL_OP_GATHER, GST_CL_OP_CONVERTS | GST_CL_OP_RECURSIVE, .n_inputs = 2 } };
+  static GstCLBuiltin moments = { "motion.cl", "gst_cl_motion_moments",
+    { GST_CL_OP_GATHER, GST_CL_OP_CONVERTS } };
+  GstCLMotion *self = GST_CL_MOTION (element);
   const GstCLFrameInfo *in = plan->in;
   gint block = MAX (divide_up (MAX (in->width, in->height), MOST_SAMPLES), LEAST_BLOCK);
   gint cell = block * GST_CL_MOTION_SAMPLES, columns = divide_up (in->width, cell),
@@ -72,7 +74,9 @@ gst_cl_motion_plan (GstCLBaseFilter *base, GstCLPlan *plan, GError **error)
   GstCLFrameInfo scores = gst_cl_frame_info_tensor (
       GST_CL_SAMPLE_F32, GST_CL_CHANNELS_ONE, columns, rows, GST_CL_MOTION_N_MOMENTS);
   GstCLStep *step = gst_cl_plan_add (plan, &learn, &small);
-  GstCLMatrix to_gray = gst_cl_color_matrix_to_gray (in);
+  GstCLMatrix to_gray = gst_cl_color_matrix_to_gray (gst_cl_frame_info_encoding (in));
+
+  step->taps = block * block;
 
   GST_CL_STEP_SET (step, "block", block);
   GST_CL_STEP_SET (step, "is_yuv", in->format->model == GST_CL_MODEL_YUV);
@@ -109,16 +113,19 @@ attach_areas (GstCLMotion *self, const GstCLPlan *plan, const gfloat *scores, Gs
   return count > 0;
 }
 
-static GstCLMemory *
-gst_cl_motion_process (GstCLBaseFilter *base, const GstCLPlan *plan, GstCLMemory *frame,
+static GstCLNode *
+gst_cl_motion_process (GstElement *element, const GstCLPlan *plan, GstCLNode *const *frames,
     GstBuffer *input, GstBuffer *output, GError **error)
 {
-  GstCLMotion *self = GST_CL_MOTION (base);
+  GstCLMotion *self = GST_CL_MOTION (element);
   GstClockTime now = GST_BUFFER_PTS (input);
-  g_autoptr (GstCLMemory) grid =
-      gst_cl_plan_apply_recursively (plan, frame, &self->feedback, error);
+  GstCLClient *client = plan->common->client;
+  /* It is read here, and again downstream. */
+  g_autoptr (GstCLNode) frame = gst_cl_cost_share (frames[0], 2, client->context);
+  g_autoptr (GstCLNode) grid = gst_cl_plan_apply (plan, &frame);
+  g_autoptr (GstCLStorage) on_device = gst_cl_scheduler_compute (grid, client, error);
   g_autoptr (GstCLStorage) scores =
-      grid ? gst_cl_memory_read_tensor (grid, plan->common->arena, error) : NULL;
+      on_device ? gst_cl_transfer_read (client, on_device, error) : NULL;
 
   if (!scores)
     return NULL;
@@ -138,7 +145,7 @@ gst_cl_motion_process (GstCLBaseFilter *base, const GstCLPlan *plan, GstCLMemory
                 G_TYPE_UINT64, now, NULL)));
   }
   return moves || held || !gst_cl_settings_get_int (plan->settings, "gate")
-      ? gst_cl_memory_ref (frame)
+      ? g_steal_pointer (&frame)
       : NULL;
 }
 
@@ -161,11 +168,11 @@ gst_cl_motion_class_init (GstCLMotionClass *klass)
   gst_cl_class_add_boolean (klass, "gate", "Turn still frames into gap events", FALSE);
   gst_cl_class_add_time (
       klass, "hold", "How long it must be still for motion to end, in nanoseconds", GST_SECOND);
-  filter->load = gst_cl_motion_load;
-  filter->unload = gst_cl_motion_unload;
-  filter->forget = gst_cl_motion_forget;
-  filter->plan = gst_cl_motion_plan;
-  filter->process = gst_cl_motion_process;
+  filter->funcs.load = gst_cl_motion_load;
+  filter->funcs.unload = gst_cl_motion_unload;
+  filter->funcs.forget = gst_cl_motion_forget;
+  filter->funcs.plan = gst_cl_motion_plan;
+  filter->funcs.process = gst_cl_motion_process;
 }
 
 static void

@@ -4,6 +4,9 @@
 #include "base/gstclbasefilter.h"
 #include "base/gstclregion.h"
 #include "graph/gstclcanvas.h"
+#include "graph/gstclcost.h"
+#include "graph/gstclscheduler.h"
+#include "memory/gstcltransfer.h"
 
 #include <math.h>
 
@@ -36,21 +39,23 @@ typedef struct {
 } Patch;
 
 static void
-gst_cl_redact_unload (GstCLBaseFilter *base)
+gst_cl_redact_unload (GstElement *element)
 {
-  g_clear_pointer (&GST_CL_REDACT (base)->fixed, g_array_unref);
-  g_clear_pointer (&GST_CL_REDACT (base)->labels, g_strfreev);
+  g_clear_pointer (&GST_CL_REDACT (element)->fixed, g_array_unref);
+  g_clear_pointer (&GST_CL_REDACT (element)->labels, g_strfreev);
 }
 
 static gboolean
-gst_cl_redact_load (GstCLBaseFilter *base, const GstCLSettings *settings, GstCLArena *arena,
+gst_cl_redact_load (GstElement *element, const GstCLSettings *settings, GstCLClient *client,
     gboolean first, GError **error)
 {
-  GstCLRedact *self = GST_CL_REDACT (base);
+  GstCLRedact *self = GST_CL_REDACT (element);
 
+  if (!gst_cl_settings_get_boxes (settings, "regions", &self->fixed, error))
+    return FALSE;
   g_strfreev (self->labels);
   self->labels = gst_cl_settings_get_labels (settings);
-  return gst_cl_settings_get_boxes (settings, "regions", &self->fixed, error);
+  return TRUE;
 }
 
 static void
@@ -92,72 +97,97 @@ list_patches (GstCLRedact *self, const GstCLPlan *plan, GstBuffer *input)
   return patches;
 }
 
-/* One launch for all regions. The frame's height is rounded up, so that its storage is recycled. */
-static GstCLMemory *
-take_means (GstCLMemory *frame, const GArray *patches, GstCLArena *arena, GError **error)
+/* One launch for all regions. The frame's height is rounded up, so that its storage is recycled.
+ * `patches` is a table of `count` of them. */
+static GstCLNode *
+take_means (GstCLNode *frame, GstCLNode *patches, guint count, GstCLClient *client)
 {
-  static GstCLBuiltin means = { "redact.cl", "gst_cl_cell_means", GST_CL_OP_GATHER };
+  static GstCLBuiltin means = { "redact.cl", "gst_cl_cell_means",
+    { GST_CL_OP_GATHER, .taps = 256 } };
   GstCLFrameInfo cells =
-      gst_cl_frame_info_in_floats (&frame->info, CELLS, CELLS << g_bit_storage (patches->len | 7));
+      gst_cl_frame_info_in_floats (&frame->info, CELLS, CELLS << g_bit_storage (count | 7));
   g_autoptr (GstCLStep) step =
       gst_cl_step_new (gst_cl_builtin_get_op (&means), &frame->info, &cells);
 
-  GST_CL_STEP_SET (step, "count", patches->len);
-  if (!gst_cl_step_upload_table (
-          step, "regions", patches->data, patches->len * sizeof (Patch), arena, error))
-    return NULL;
-  return gst_cl_recipe_compute (frame, step, NULL, (GstCLFrameTime){ 0 }, arena, error);
+  GST_CL_STEP_SET (step, "count", count);
+  gst_cl_step_set_table (step, "regions", patches);
+
+  g_autoptr (GstCLNode) pending = gst_cl_node_apply (frame, step, client);
+  return gst_cl_node_store (pending);
 }
 
-static GstCLMemory *
-draw_patch (
-    const GstCLPlan *plan, GstCLMemory *means, const Patch *patch, guint index, GError **error)
+static GstCLNode *
+draw_patch (const GstCLPlan *plan, gint mode, GstCLNode *means, const Patch *patch, guint index)
 {
-  static GstCLBuiltin modes[] = { [MODE_PIXELATE] = { "redact.cl", "gst_cl_pixelate",
-                                      GST_CL_OP_MOVE },
-    [MODE_BLUR] = { "redact.cl", "gst_cl_smear", GST_CL_OP_GATHER } };
+  static GstCLBuiltin modes[] = {
+    [MODE_PIXELATE] = { "redact.cl", "gst_cl_pixelate", { GST_CL_OP_POINT, .cost = 15 } },
+    [MODE_BLUR] = { "redact.cl", "gst_cl_smear", { GST_CL_OP_POINT, .cost = 120 } },
+  };
+  g_autoptr (GstCLNode) blank = gst_cl_node_new_blank ((gint) patch->width, (gint) patch->height);
   GstCLFrameInfo out =
-      gst_cl_frame_info_in_floats (plan->in, (gint) patch->width, (gint) patch->height);
+      gst_cl_frame_info_in_floats (plan->in, blank->info.width, blank->info.height);
   guint argb = gst_cl_settings_get_int (plan->settings, "color");
 
-  if (!means)
-    return gst_cl_recipe_new_flat (&out,
+  if (mode == MODE_FILL)
+    return gst_cl_node_new_flat (&out,
         (const gdouble[]){ (argb >> 16 & 255) / 255., (argb >> 8 & 255) / 255., (argb & 255) / 255.,
             (argb >> 24) / 255. },
-        plan->common->arena);
+        plan->common->client);
 
-  g_autoptr (GstCLStep) step = gst_cl_step_new (
-      gst_cl_builtin_get_op (&modes[gst_cl_settings_get_int (plan->settings, "mode")]),
-      &means->info, &out);
+  g_autoptr (GstCLStep) step =
+      gst_cl_step_new (gst_cl_builtin_get_op (&modes[mode]), &blank->info, &out);
+  gst_cl_step_set_table (step, "means", means);
+  GST_CL_STEP_SET (step, "region", index);
   GST_CL_STEP_SET (step, "cells", patch->across, patch->down);
   GST_CL_STEP_SET (step, "ratio", patch->across / patch->width, patch->down / patch->height);
-  GST_CL_STEP_SET (step, "top", index * CELLS);
-  return gst_cl_recipe_apply (means, step, NULL, (GstCLFrameTime){ 0 }, plan->common->arena, error);
+  /* It has no chroma of its own to keep. */
+  step->keeps_chroma = FALSE;
+  return gst_cl_node_apply (blank, step, plan->common->client);
 }
 
-static GstCLMemory *
-gst_cl_redact_process (GstCLBaseFilter *base, const GstCLPlan *plan, GstCLMemory *frame,
+static GstCLNode *
+gst_cl_redact_process (GstElement *element, const GstCLPlan *plan, GstCLNode *const *frames,
     GstBuffer *input, GstBuffer *output, GError **error)
 {
-  g_autoptr (GArray) patches = list_patches (GST_CL_REDACT (base), plan, input);
-  g_autoptr (GstCLCanvas) canvas = gst_cl_canvas_new (frame);
-  g_autoptr (GstCLMemory) means = NULL;
+  GstCLClient *client = plan->common->client;
+  gint mode = gst_cl_settings_get_int (plan->settings, "mode");
+  g_autoptr (GArray) patches = list_patches (GST_CL_REDACT (element), plan, input);
+  gboolean takes_means = patches->len > 0 && mode != MODE_FILL;
+  g_autoptr (GstCLNode) frame = gst_cl_cost_share (frames[0], 1 + takes_means, client->context);
+  g_autoptr (GstCLCanvas) canvas = gst_cl_canvas_new (frame, client);
+  g_autoptr (GstCLNode) means = NULL;
 
-  if (patches->len > 0 && gst_cl_settings_get_int (plan->settings, "mode") != MODE_FILL) {
-    means = take_means (frame, patches, plan->common->arena, error);
-    if (!means)
+  if (takes_means) {
+    g_autoptr (GstCLNode) table = gst_cl_node_new_table (
+        gst_cl_transfer_write_bytes (client, patches->data, patches->len * sizeof (Patch), error));
+
+    if (!table)
       return NULL;
+    means = take_means (frame, table, patches->len, client);
   }
   for (guint i = 0; i < patches->len; i++) {
     const Patch *patch = &g_array_index (patches, Patch, i);
-    g_autoptr (GstCLMemory) picture = draw_patch (plan, means, patch, i, error);
+    g_autoptr (GstCLNode) picture = draw_patch (plan, mode, means, patch, i);
 
-    if (!picture)
-      return NULL;
     gst_cl_canvas_add (
         canvas, picture, (gint) patch->x, (gint) patch->y, 1, GST_CL_OPERATOR_SOURCE);
   }
-  return gst_cl_canvas_paint (canvas, plan->common->arena, error);
+  return gst_cl_canvas_paint (canvas);
+}
+
+static void
+gst_cl_redact_foresee (GstElement *element, GstCLPlan *plan)
+{
+  GstCLClient *client = plan->common->client;
+  g_autoptr (GstCLNode) frame = gst_cl_node_new_given (plan->in, NULL);
+  g_autoptr (GstCLNode) means = take_means (frame, frame, 1, client);
+
+  for (gint mode = MODE_PIXELATE; mode <= MODE_FILL; mode++) {
+    g_autoptr (GstCLNode) picture = draw_patch (plan, mode, means, &(Patch){ 0, 0, 1, 1 }, 0);
+
+    gst_cl_scheduler_foresee (picture, client);
+    gst_cl_canvas_foresee (plan->out, &picture->info, FALSE, client);
+  }
 }
 
 static void
@@ -180,9 +210,10 @@ gst_cl_redact_class_init (GstCLRedactClass *klass)
   gst_cl_class_add_boxes (klass, "regions", "Always hidden: <<x,y,width,height>,...>");
   gst_cl_class_add_boolean (
       klass, "fail-closed", "Hide all of a frame for which clregions had no result", FALSE);
-  filter->load = gst_cl_redact_load;
-  filter->unload = gst_cl_redact_unload;
-  filter->process = gst_cl_redact_process;
+  filter->funcs.load = gst_cl_redact_load;
+  filter->funcs.unload = gst_cl_redact_unload;
+  filter->funcs.process = gst_cl_redact_process;
+  filter->funcs.foresee = gst_cl_redact_foresee;
 }
 
 static void

@@ -114,11 +114,11 @@ catch_up (GstCLRegions *self)
   return first && time_of (first) <= self->position ? first : NULL;
 }
 
-static GstCLMemory *
-gst_cl_regions_process (GstCLBaseFilter *base, const GstCLPlan *plan, GstCLMemory *frame,
+static GstCLNode *
+gst_cl_regions_process (GstElement *element, const GstCLPlan *plan, GstCLNode *const *frames,
     GstBuffer *input, GstBuffer *output, GError **error)
 {
-  GstCLRegions *self = GST_CL_REGIONS (base);
+  GstCLRegions *self = GST_CL_REGIONS (element);
 
   self->position = GST_BUFFER_PTS (input);
 
@@ -133,7 +133,7 @@ gst_cl_regions_process (GstCLBaseFilter *base, const GstCLPlan *plan, GstCLMemor
   if (!result ||
       self->position - time_of (result) > gst_cl_settings_get_uint64 (plan->settings, "hold")) {
     gst_cl_meta_add (output, GST_CL_UNCHECKED_META);
-    return gst_cl_memory_ref (frame);
+    return gst_cl_node_ref (frames[0]);
   }
 
   const GArray *regions = g_tree_node_value (result);
@@ -143,7 +143,7 @@ gst_cl_regions_process (GstCLBaseFilter *base, const GstCLPlan *plan, GstCLMemor
     if (gst_cl_region_clip (&region, plan->in))
       gst_cl_region_attach (&region, output);
   }
-  return gst_cl_memory_ref (frame);
+  return gst_cl_node_ref (frames[0]);
 }
 
 static void
@@ -216,11 +216,12 @@ gst_cl_regions_query (GstBaseTransform *transform, GstPadDirection direction, Gs
 }
 
 static gboolean
-gst_cl_regions_load (GstCLBaseFilter *base, const GstCLSettings *settings, GstCLArena *arena,
+gst_cl_regions_load (GstElement *element, const GstCLSettings *settings, GstCLClient *client,
     gboolean first, GError **error)
 {
   if (!first && gst_cl_settings_changed (settings, "wait"))
-    gst_element_post_message (GST_ELEMENT (base), gst_message_new_latency (GST_OBJECT (base)));
+    gst_element_post_message (
+        GST_ELEMENT (element), gst_message_new_latency (GST_OBJECT (element)));
   return TRUE;
 }
 
@@ -254,8 +255,8 @@ gst_cl_regions_class_init (GstCLRegionsClass *klass)
   GST_ELEMENT_CLASS (klass)->change_state = gst_cl_regions_change_state;
   GST_BASE_TRANSFORM_CLASS (klass)->sink_event = gst_cl_regions_sink_event;
   GST_BASE_TRANSFORM_CLASS (klass)->query = gst_cl_regions_query;
-  filter->load = gst_cl_regions_load;
-  filter->process = gst_cl_regions_process;
+  filter->funcs.load = gst_cl_regions_load;
+  filter->funcs.process = gst_cl_regions_process;
 }
 
 static void

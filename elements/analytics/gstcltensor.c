@@ -4,7 +4,7 @@
 #include "base/gstclbasefilter.h"
 #include "base/gstclscale.h"
 #include "gstcltensoritem.h"
-#include "memory/gstclcolor.h"
+#include "memory/gstcltransfer.h"
 
 #include <float.h>
 
@@ -14,14 +14,17 @@ G_DECLARE_FINAL_TYPE (GstCLTensor, gst_cl_tensor, GST, CL_TENSOR, GstCLBaseFilte
 struct _GstCLTensor {
   GstCLBaseFilter parent;
   gdouble gain[4], bias[4];
+};
+
+/* A plan's data. */
+typedef struct {
   GStrv labels;
-  gboolean stays_on_device;
-  /* Lacks only its items. */
-  GstCLStep *blank;
-  /* The last batch's. A whole frame's do not change, and so are uploaded once. */
+  /* The plan's step, which has no table of items yet. */
+  GstCLStep *without_items;
+  /* The last batch's. A whole frame's items do not change, and so are uploaded once. */
   GstCLStep *step;
   GArray *items;
-};
+} Batches;
 
 G_DEFINE_FINAL_TYPE (GstCLTensor, gst_cl_tensor, GST_TYPE_CL_BASE_FILTER)
 GST_ELEMENT_REGISTER_DEFINE (cltensor, "cltensor", GST_RANK_NONE, GST_TYPE_CL_TENSOR)
@@ -110,21 +113,19 @@ read_channels (const GstCLSettings *settings, const gchar *name, gdouble numbers
 }
 
 static void
-gst_cl_tensor_unload (GstCLBaseFilter *base)
+batches_free (Batches *batches)
 {
-  GstCLTensor *self = GST_CL_TENSOR (base);
-
-  g_clear_pointer (&self->labels, g_strfreev);
-  g_clear_pointer (&self->blank, gst_cl_step_unref);
-  g_clear_pointer (&self->step, gst_cl_step_unref);
-  g_clear_pointer (&self->items, g_array_unref);
+  g_strfreev (batches->labels);
+  g_clear_pointer (&batches->step, gst_cl_step_unref);
+  g_clear_pointer (&batches->items, g_array_unref);
+  g_free (batches);
 }
 
 static gboolean
-gst_cl_tensor_load (GstCLBaseFilter *base, const GstCLSettings *settings, GstCLArena *arena,
+gst_cl_tensor_load (GstElement *element, const GstCLSettings *settings, GstCLClient *client,
     gboolean first, GError **error)
 {
-  GstCLTensor *self = GST_CL_TENSOR (base);
+  GstCLTensor *self = GST_CL_TENSOR (element);
   gdouble mean[3] = { 0 }, std[3] = { 1, 1, 1 };
 
   if (!read_channels (settings, "mean", mean, error) ||
@@ -139,57 +140,55 @@ gst_cl_tensor_load (GstCLBaseFilter *base, const GstCLSettings *settings, GstCLA
   return TRUE;
 }
 
-static gboolean
-set_filter (GstCLStep *step, GstCLScaleMethod method, GstCLArena *arena, GError **error)
+/* NULL if its table of weights cannot be made. */
+static GstCLStep *
+add_step (GstCLPlan *plan, GstCLScaleMethod method, GError **error)
 {
+  static GstCLBuiltin narrow = { "tensor.cl", "gst_cl_tensor",
+    { GST_CL_OP_GATHER, GST_CL_OP_CONVERTS | GST_CL_OP_SAMPLES, 20, 4 } };
+  static GstCLBuiltin wide = { "tensor.cl", "gst_cl_tensor",
+    { GST_CL_OP_GATHER, GST_CL_OP_CONVERTS | GST_CL_OP_WIDE, 200, 50 } };
+  GstCLFrameInfo tensor = tensor_of (plan->settings);
+  GstCLStep *step =
+      gst_cl_plan_add (plan, method > GST_CL_SCALE_BILINEAR ? &wide : &narrow, &tensor);
   gdouble radius;
   g_autoptr (GBytes) weights = gst_cl_taps_sample_filter (method, &radius);
-  g_autoptr (GstCLStorage) table = gst_cl_storage_new_table (arena, weights, error);
 
-  if (!table)
-    return FALSE;
-  gst_cl_step_set_table (step, "filter", table);
   GST_CL_STEP_SET (step, "steps", GST_CL_FILTER_STEPS);
   GST_CL_STEP_SET (step, "radius", method > GST_CL_SCALE_BILINEAR ? radius : -(gint) method);
-  return TRUE;
+  return gst_cl_plan_set_table (plan, step, "filter", weights, error) ? step : NULL;
 }
 
 static gboolean
-gst_cl_tensor_plan (GstCLBaseFilter *base, GstCLPlan *plan, GError **error)
+gst_cl_tensor_plan (GstElement *element, GstCLPlan *plan, GError **error)
 {
-  static GstCLBuiltin narrow = { "tensor.cl", "gst_cl_tensor", GST_CL_OP_GATHER,
-    GST_CL_OP_CONVERTS };
-  static GstCLBuiltin wide = { "tensor.cl", "gst_cl_tensor", GST_CL_OP_GATHER,
-    GST_CL_OP_CONVERTS | GST_CL_OP_WIDE };
-  GstCLTensor *self = GST_CL_TENSOR (base);
+  GstCLTensor *self = GST_CL_TENSOR (element);
   const GstCLSettings *settings = plan->settings;
-  GstCLScaleMethod method = gst_cl_settings_get_int (settings, "method");
+  GstCLEncoding in = gst_cl_frame_info_encoding (plan->in);
   gint color = gst_cl_settings_get_int (settings, "color");
-  GstCLMatrix matrix = color == COLOR_GRAY ? gst_cl_color_matrix_to_gray (plan->in)
-                                           : gst_cl_color_matrix (plan->in, NULL);
+  GstCLMatrix matrix = color == COLOR_GRAY ? gst_cl_color_matrix_to_gray (in)
+                                           : gst_cl_color_matrix (in, GST_CL_PLAIN_RGB);
   gboolean unbounded = gst_cl_format_is_float (plan->in->format);
-  GstCLFrameInfo tensor = tensor_of (settings);
-  g_autoptr (GstCaps) caps = gst_pad_get_current_caps (GST_BASE_TRANSFORM_SRC_PAD (base));
+  GstCLStep *step = add_step (plan, gst_cl_settings_get_int (settings, "method"), error);
 
-  gst_cl_tensor_unload (base);
-  self->labels = gst_cl_settings_get_labels (settings);
-  self->stays_on_device = caps && gst_cl_caps_are_on_device (caps);
-  self->blank = gst_cl_step_new (
-      gst_cl_builtin_get_op (method > GST_CL_SCALE_BILINEAR ? &wide : &narrow), plan->in, &tensor);
-  gst_cl_step_set (self->blank, "first", matrix.m[color == COLOR_BGR ? 2 : 0], 4);
-  gst_cl_step_set (self->blank, "second", matrix.m[1], 4);
-  gst_cl_step_set (self->blank, "third", matrix.m[color == COLOR_BGR ? 0 : 2], 4);
-  gst_cl_step_set (self->blank, "gain", self->gain, 4);
-  gst_cl_step_set (self->blank, "bias", self->bias, 4);
-  GST_CL_STEP_SET (self->blank, "range", unbounded ? -FLT_MAX : 0, unbounded ? FLT_MAX : 1);
-  GST_CL_STEP_SET (self->blank, "pad", gst_cl_settings_get_int (settings, "pad-value") / 255.);
-  return gst_cl_plan_require_progressive (plan, "made a tensor", error) &&
-      set_filter (self->blank, method, plan->common->arena, error);
+  if (!step)
+    return FALSE;
+  plan->data =
+      g_memdup2 (&(Batches){ gst_cl_settings_get_labels (settings), step }, sizeof (Batches));
+  plan->free_data = (GDestroyNotify) batches_free;
+  gst_cl_step_set (step, "first", matrix.m[color == COLOR_BGR ? 2 : 0], 4);
+  gst_cl_step_set (step, "second", matrix.m[1], 4);
+  gst_cl_step_set (step, "third", matrix.m[color == COLOR_BGR ? 0 : 2], 4);
+  gst_cl_step_set (step, "gain", self->gain, 4);
+  gst_cl_step_set (step, "bias", self->bias, 4);
+  GST_CL_STEP_SET (step, "range", unbounded ? -FLT_MAX : 0, unbounded ? FLT_MAX : 1);
+  GST_CL_STEP_SET (step, "pad", gst_cl_settings_get_int (settings, "pad-value") / 255.);
+  return gst_cl_plan_require_progressive (plan, "made a tensor", error);
 }
 
 /* What becomes items, clipped. */
 static GArray *
-list_regions (GstCLTensor *self, const GstCLPlan *plan, GstBuffer *input)
+list_regions (const Batches *batches, const GstCLPlan *plan, GstBuffer *input)
 {
   GArray *inside = g_array_new (FALSE, FALSE, sizeof (GstCLRegion));
 
@@ -198,7 +197,7 @@ list_regions (GstCLTensor *self, const GstCLPlan *plan, GstBuffer *input)
     return inside;
   }
 
-  g_autoptr (GArray) all = gst_cl_regions_select (input, plan->in, self->labels);
+  g_autoptr (GArray) all = gst_cl_regions_select (input, plan->in, batches->labels);
   for (guint i = 0; i < all->len; i++) {
     if (gst_cl_region_clip (&g_array_index (all, GstCLRegion, i), plan->in))
       g_array_append_vals (inside, &g_array_index (all, GstCLRegion, i), 1);
@@ -208,33 +207,37 @@ list_regions (GstCLTensor *self, const GstCLPlan *plan, GstBuffer *input)
 
 /* Takes over the list. */
 static gboolean
-use_items (GstCLTensor *self, GArray *list, GstCLArena *arena, GError **error)
+use_items (Batches *batches, GArray *list, GstCLClient *client, GError **error)
 {
   g_autoptr (GArray) items = list;
   gsize size = items->len * sizeof (GstCLTensorItem);
 
-  if (self->items && memcmp (items->data, self->items->data, size) == 0)
+  if (batches->items && memcmp (items->data, batches->items->data, size) == 0)
     return TRUE;
 
-  g_autoptr (GstCLStep) step = gst_cl_step_copy (self->blank, &self->blank->in, &self->blank->out);
-  if (!gst_cl_step_upload_table (step, "items", items->data, size, arena, error))
+  g_autoptr (GstCLNode) table =
+      gst_cl_node_new_table (gst_cl_transfer_write_bytes (client, items->data, size, error));
+  if (!table)
     return FALSE;
-  g_clear_pointer (&self->step, gst_cl_step_unref);
-  g_clear_pointer (&self->items, g_array_unref);
-  self->step = g_steal_pointer (&step);
-  self->items = g_steal_pointer (&items);
+
+  const GstCLStep *model = batches->without_items;
+  g_clear_pointer (&batches->step, gst_cl_step_unref);
+  g_clear_pointer (&batches->items, g_array_unref);
+  batches->step = gst_cl_step_copy (model, &model->in, &model->out);
+  gst_cl_step_set_table (batches->step, "items", table);
+  batches->items = g_steal_pointer (&items);
   return TRUE;
 }
 
-static GstCLMemory *
-gst_cl_tensor_process (GstCLBaseFilter *base, const GstCLPlan *plan, GstCLMemory *frame,
+static GstCLNode *
+gst_cl_tensor_process (GstElement *element, const GstCLPlan *plan, GstCLNode *const *frames,
     GstBuffer *input, GstBuffer *output, GError **error)
 {
-  GstCLTensor *self = GST_CL_TENSOR (base);
-  GstCLBaseTransform *transform = GST_CL_BASE_TRANSFORM (base);
-  GstCLArena *arena = plan->common->arena;
-  const GstCLFrameInfo *tensor = &self->blank->out;
-  g_autoptr (GArray) regions = list_regions (self, plan, input);
+  Batches *batches = plan->data;
+  GstCLBaseTransform *transform = GST_CL_BASE_TRANSFORM (element);
+  GstCLClient *client = plan->common->client;
+  const GstCLFrameInfo *tensor = &batches->without_items->out;
+  g_autoptr (GArray) regions = list_regions (batches, plan, input);
   guint first = transform->part * tensor->n_items;
 
   if (regions->len == 0)
@@ -253,14 +256,21 @@ gst_cl_tensor_process (GstCLBaseFilter *base, const GstCLPlan *plan, GstCLMemory
   }
   gst_cl_tensor_items_describe (output, (GstCLTensorItem *) items->data, batch, count);
   transform->has_more = first + count < regions->len;
-  if (!use_items (self, items, arena, error))
-    return NULL;
+  return use_items (batches, items, client, error)
+      ? gst_cl_node_apply (frames[0], batches->step, client)
+      : NULL;
+}
 
-  g_autoptr (GstCLMemory) result =
-      gst_cl_recipe_apply (frame, self->step, NULL, plan->common->moment, arena, error);
-  if (!result || self->stays_on_device)
-    return g_steal_pointer (&result);
-  return gst_cl_memory_download (result, arena, error);
+static void
+gst_cl_tensor_foresee (GstElement *element, GstCLPlan *plan)
+{
+  static const GstCLScaleMethod methods[] = { GST_CL_SCALE_NEAREST, GST_CL_SCALE_BILINEAR,
+    GST_CL_SCALE_BILINEAR2, GST_CL_SCALE_CATROM, GST_CL_SCALE_LANCZOS };
+
+  for (guint i = 0; i < G_N_ELEMENTS (methods); i++) {
+    add_step (plan, methods[i], NULL);
+    gst_cl_plan_foresee (plan);
+  }
 }
 
 static void
@@ -299,11 +309,12 @@ gst_cl_tensor_class_init (GstCLTensorClass *klass)
   gst_cl_class_add_int (klass, "batch-size", "The items in a tensor of regions", 1, MAX_BATCH, 1);
   gst_cl_class_add_labels (klass);
   GST_BASE_TRANSFORM_CLASS (klass)->fixate_caps = gst_cl_tensor_fixate_caps;
-  filter->load = gst_cl_tensor_load;
-  filter->unload = gst_cl_tensor_unload;
+  filter->funcs.load = gst_cl_tensor_load;
+
   filter->map_caps = gst_cl_tensor_map_caps;
-  filter->plan = gst_cl_tensor_plan;
-  filter->process = gst_cl_tensor_process;
+  filter->funcs.plan = gst_cl_tensor_plan;
+  filter->funcs.process = gst_cl_tensor_process;
+  filter->funcs.foresee = gst_cl_tensor_foresee;
 }
 
 static void

@@ -23,6 +23,16 @@ enum {
   METHOD_MALVAR,
 };
 
+static GstCLBuiltin demosaics[] = {
+  [METHOD_BILINEAR] = { "debayer.cl", "gst_cl_debayer_bilinear",
+      { GST_CL_OP_GATHER, GST_CL_OP_HAS_REACH, 10, 9 } },
+  [METHOD_MALVAR] = { "debayer.cl", "gst_cl_debayer_malvar",
+      { GST_CL_OP_GATHER, GST_CL_OP_HAS_REACH, 15, 13 } },
+};
+static GstCLBuiltin color_matrix = { "debayer.cl", "gst_cl_color_matrix", { GST_CL_OP_POINT } };
+static GstCLBuiltin rgb_gamma = { "debayer.cl", "gst_cl_rgb_gamma",
+  { GST_CL_OP_POINT, .cost = 36 } };
+
 static GstCaps *
 gst_cl_debayer_map_caps (
     GstCLBaseFilter *base, const GstCLSettings *settings, GstPadDirection direction, GstCaps *caps)
@@ -32,10 +42,10 @@ gst_cl_debayer_map_caps (
 }
 
 static gboolean
-gst_cl_debayer_load (GstCLBaseFilter *base, const GstCLSettings *settings, GstCLArena *arena,
+gst_cl_debayer_load (GstElement *element, const GstCLSettings *settings, GstCLClient *client,
     gboolean first, GError **error)
 {
-  GstCLDebayer *self = GST_CL_DEBAYER (base);
+  GstCLDebayer *self = GST_CL_DEBAYER (element);
   gdouble matrix[9] = { 0 };
   guint count = gst_cl_settings_get_numbers (settings, "color-matrix", matrix, 9);
 
@@ -50,10 +60,6 @@ gst_cl_debayer_load (GstCLBaseFilter *base, const GstCLSettings *settings, GstCL
 static gboolean
 plan_demosaic (GstCLPlan *plan, const GstCLFrameInfo *out, GError **error)
 {
-  static GstCLBuiltin methods[] = {
-    [METHOD_BILINEAR] = { "debayer.cl", "gst_cl_debayer_bilinear", GST_CL_OP_GATHER },
-    [METHOD_MALVAR] = { "debayer.cl", "gst_cl_debayer_malvar", GST_CL_OP_GATHER },
-  };
   const GstCLSettings *settings = plan->settings;
   const GstCLFormat *mosaic = plan->in->format;
   gint top = (1 << mosaic->depth) - 1, red = (gint) strcspn (mosaic->name, "r");
@@ -68,9 +74,9 @@ plan_demosaic (GstCLPlan *plan, const GstCLFrameInfo *out, GError **error)
         black, white, mosaic->name, top);
 
   GstCLStep *step =
-      gst_cl_plan_add (plan, &methods[gst_cl_settings_get_int (settings, "method")], out);
+      gst_cl_plan_add (plan, &demosaics[gst_cl_settings_get_int (settings, "method")], out);
   gdouble gain = (gdouble) top / (white - black);
-  GST_CL_STEP_SET (step, "reach", 2);
+  step->reach = 2;
   GST_CL_STEP_SET (step, "red", red & 1, red >> 1);
   GST_CL_STEP_SET (step, "black", (gdouble) black / top);
   GST_CL_STEP_SET (step, "gains", gain * gst_cl_settings_get_double (settings, "red-gain"), gain,
@@ -79,11 +85,9 @@ plan_demosaic (GstCLPlan *plan, const GstCLFrameInfo *out, GError **error)
 }
 
 static gboolean
-gst_cl_debayer_plan (GstCLBaseFilter *base, GstCLPlan *plan, GError **error)
+gst_cl_debayer_plan (GstElement *element, GstCLPlan *plan, GError **error)
 {
-  static GstCLBuiltin matrix = { "debayer.cl", "gst_cl_color_matrix", GST_CL_OP_POINT };
-  static GstCLBuiltin gamma = { "debayer.cl", "gst_cl_rgb_gamma", GST_CL_OP_POINT };
-  GstCLDebayer *self = GST_CL_DEBAYER (base);
+  GstCLDebayer *self = GST_CL_DEBAYER (element);
   GstCLFrameInfo linear = gst_cl_frame_info_in_floats (plan->in, plan->in->width, plan->in->height);
   gboolean has_gamma = gst_cl_settings_get_double (plan->settings, "gamma") != 1;
 
@@ -93,15 +97,28 @@ gst_cl_debayer_plan (GstCLBaseFilter *base, GstCLPlan *plan, GError **error)
   if (!plan_demosaic (plan, self->has_matrix || has_gamma ? &linear : plan->out, error))
     return FALSE;
   if (self->has_matrix) {
-    GstCLStep *step = gst_cl_plan_add (plan, &matrix, has_gamma ? &linear : plan->out);
+    GstCLStep *step = gst_cl_plan_add (plan, &color_matrix, has_gamma ? &linear : plan->out);
     const gchar *rows[] = { "r", "g", "b" };
 
     for (gsize i = 0; i < 3; i++)
       gst_cl_step_set (step, rows[i], &self->matrix[3 * i], 3);
   }
   if (has_gamma)
-    gst_cl_plan_add (plan, &gamma, plan->out);
+    gst_cl_plan_add (plan, &rgb_gamma, plan->out);
   return TRUE;
+}
+
+static void
+gst_cl_debayer_foresee (GstElement *element, GstCLPlan *plan)
+{
+  GstCLFrameInfo linear = gst_cl_frame_info_in_floats (plan->in, plan->in->width, plan->in->height);
+
+  for (guint i = 0; i < G_N_ELEMENTS (demosaics); i++) {
+    gst_cl_plan_foresee_op (plan, &demosaics[i]);
+    gst_cl_plan_add (plan, &demosaics[i], &linear);
+    gst_cl_plan_add (plan, &color_matrix, &linear);
+    gst_cl_plan_foresee_op (plan, i ? &color_matrix : &rgb_gamma);
+  }
 }
 
 static void
@@ -127,9 +144,10 @@ gst_cl_debayer_class_init (GstCLDebayerClass *klass)
   gst_cl_class_add_numbers (
       klass, "color-matrix", "From the sensor's RGB to the output's: nine numbers, row by row");
   filter->converts = TRUE;
-  filter->load = gst_cl_debayer_load;
+  filter->funcs.load = gst_cl_debayer_load;
   filter->map_caps = gst_cl_debayer_map_caps;
-  filter->plan = gst_cl_debayer_plan;
+  filter->funcs.plan = gst_cl_debayer_plan;
+  filter->funcs.foresee = gst_cl_debayer_foresee;
 }
 
 static void

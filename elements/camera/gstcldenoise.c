@@ -10,7 +10,6 @@ G_DECLARE_FINAL_TYPE (GstCLDenoise, gst_cl_denoise, GST, CL_DENOISE, GstCLBaseFi
 
 struct _GstCLDenoise {
   GstCLBaseFilter parent;
-  GstCLFeedback feedback;
 };
 
 G_DEFINE_FINAL_TYPE (GstCLDenoise, gst_cl_denoise, GST_TYPE_CL_BASE_FILTER)
@@ -28,40 +27,43 @@ scale_for (gdouble strength, const GstCLFrameInfo *info)
   return 1 / (noise * noise * gst_cl_format_n_colors (info->format));
 }
 
-static gboolean
-gst_cl_denoise_plan (GstCLBaseFilter *base, GstCLPlan *plan, GError **error)
+static void
+add_steps (GstCLPlan *plan, gdouble spatial, gdouble temporal)
 {
-  static GstCLBuiltin denoise = { "denoise.cl", "gst_cl_denoise", GST_CL_OP_GATHER,
-    GST_CL_OP_ANY_SPACE | GST_CL_OP_WIDE, .n_sides = 1 };
-  gdouble spatial = gst_cl_settings_get_double (plan->settings, "spatial");
-  gdouble temporal = gst_cl_settings_get_double (plan->settings, "temporal");
-
-  if (spatial == 0 && temporal == 0)
-    return TRUE;
-
+  static GstCLBuiltin denoise = { "denoise.cl", "gst_cl_denoise",
+    { GST_CL_OP_GATHER,
+        GST_CL_OP_ANY_SPACE | GST_CL_OP_WIDE | GST_CL_OP_HAS_REACH | GST_CL_OP_RECURSIVE, 150, 9,
+        2 } };
   /* In 8 bits the average would stop short of a slow change, and leave a ghost. */
   GstCLFrameInfo deep = gst_cl_frame_info_deepened (plan->in);
   GstCLStep *step = gst_cl_plan_add (plan, &denoise, &deep);
+
   GST_CL_STEP_SET (step, "rows", gst_cl_frame_info_row_step (plan->in));
-  GST_CL_STEP_SET (step, "reach", 1);
+  step->reach = 1;
   GST_CL_STEP_SET (step, "spatial_scale", scale_for (spatial, plan->in));
   GST_CL_STEP_SET (step, "temporal_scale", scale_for (temporal, plan->in));
   GST_CL_STEP_SET (step, "most_past", temporal > 0 ? MOST_PAST : 0);
   gst_cl_plan_add (plan, NULL, plan->out);
+}
+
+static gboolean
+gst_cl_denoise_plan (GstElement *element, GstCLPlan *plan, GError **error)
+{
+  gdouble spatial = gst_cl_settings_get_double (plan->settings, "spatial");
+  gdouble temporal = gst_cl_settings_get_double (plan->settings, "temporal");
+
+  if (spatial > 0 || temporal > 0)
+    add_steps (plan, spatial, temporal);
+  else
+    gst_cl_history_set (&plan->common->history, NULL);
   return TRUE;
 }
 
 static void
-gst_cl_denoise_forget (GstCLBaseFilter *base)
+gst_cl_denoise_foresee (GstElement *element, GstCLPlan *plan)
 {
-  gst_cl_feedback_clear (&GST_CL_DENOISE (base)->feedback);
-}
-
-static GstCLMemory *
-gst_cl_denoise_process (GstCLBaseFilter *base, const GstCLPlan *plan, GstCLMemory *frame,
-    GstBuffer *input, GstBuffer *output, GError **error)
-{
-  return gst_cl_plan_apply_recursively (plan, frame, &GST_CL_DENOISE (base)->feedback, error);
+  add_steps (plan, 1, 1);
+  gst_cl_plan_foresee (plan);
 }
 
 static void
@@ -75,9 +77,8 @@ gst_cl_denoise_class_init (GstCLDenoiseClass *klass)
       klass, "spatial", "Strength within a frame; 0.5 suits noise of 10 in 255", 0, 1, 0.5);
   gst_cl_class_add_number (
       klass, "temporal", "Strength between frames, on the same scale", 0, 1, 0.5);
-  filter->plan = gst_cl_denoise_plan;
-  filter->forget = gst_cl_denoise_forget;
-  filter->process = gst_cl_denoise_process;
+  filter->funcs.plan = gst_cl_denoise_plan;
+  filter->funcs.foresee = gst_cl_denoise_foresee;
 }
 
 static void

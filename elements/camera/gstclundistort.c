@@ -47,26 +47,24 @@ override (GstCLLens *lens, const GstCLSettings *settings, GError **error)
 }
 
 static gboolean
-gst_cl_undistort_load (GstCLBaseFilter *base, const GstCLSettings *settings, GstCLArena *arena,
+gst_cl_undistort_load (GstElement *element, const GstCLSettings *settings, GstCLClient *client,
     gboolean first, GError **error)
 {
-  GstCLUndistort *self = GST_CL_UNDISTORT (base);
+  GstCLUndistort *self = GST_CL_UNDISTORT (element);
   const gchar *location = gst_cl_settings_get_string (settings, "location");
+  gboolean reads = first || gst_cl_settings_changed (settings, "location");
+  GstCLLens file = reads ? (GstCLLens){ 0 } : self->file;
 
-  if (first || gst_cl_settings_changed (settings, "location")) {
-    GstCLLens read = { 0 };
+  if (reads && location && !gst_cl_calibration_read (location, &file, error))
+    return FALSE;
 
-    if (location && !gst_cl_calibration_read (location, &read, error))
-      return FALSE;
-    self->file = read;
-    self->doubted = FALSE;
-  }
-
-  GstCLLens lens = self->file;
+  GstCLLens lens = file;
   if (!override (&lens, settings, error) ||
       ((lens.n_matrix > 0 || lens.n_distortion > 0) && !gst_cl_lens_check (&lens, error)))
     return FALSE;
+  self->file = file;
   self->lens = lens;
+  self->doubted &= !reads;
   return TRUE;
 }
 
@@ -88,12 +86,22 @@ doubt_size (GstCLUndistort *self, const GstCLFrameInfo *info)
   self->doubted = TRUE;
 }
 
-static gboolean
-gst_cl_undistort_plan (GstCLBaseFilter *base, GstCLPlan *plan, GError **error)
+static GstCLStep *
+add_step (GstCLPlan *plan, gboolean is_fisheye)
 {
-  static GstCLBuiltin undistort = { "warp.cl", "gst_cl_undistort", GST_CL_OP_GATHER,
-    GST_CL_OP_ANY_SPACE };
-  GstCLUndistort *self = GST_CL_UNDISTORT (base);
+  static GstCLBuiltin undistort = { "warp.cl", "gst_cl_undistort",
+    { GST_CL_OP_GATHER, GST_CL_OP_ANY_SPACE | GST_CL_OP_SAMPLES | GST_CL_OP_AVERAGES, 25, 4 } };
+  GstCLStep *step = gst_cl_plan_add (plan, &undistort, plan->out);
+
+  GST_CL_STEP_SET (step, "fisheye", is_fisheye);
+  step->keeps_chroma = FALSE;
+  return step;
+}
+
+static gboolean
+gst_cl_undistort_plan (GstElement *element, GstCLPlan *plan, GError **error)
+{
+  GstCLUndistort *self = GST_CL_UNDISTORT (element);
   const gdouble *m = self->fitted.matrix;
 
   if (self->lens.n_matrix == 0)
@@ -104,17 +112,23 @@ gst_cl_undistort_plan (GstCLBaseFilter *base, GstCLPlan *plan, GError **error)
   self->fitted = gst_cl_lens_resized (&self->lens, plan->in->width, plan->in->height);
   self->fitted.zoom = gst_cl_settings_get_double (plan->settings, "zoom");
 
-  GstCLStep *step = gst_cl_plan_add (plan, &undistort, plan->out);
-  GST_CL_STEP_SET (step, "fisheye", self->lens.model == GST_CL_LENS_FISHEYE);
+  GstCLStep *step = add_step (plan, self->lens.model == GST_CL_LENS_FISHEYE);
   GST_CL_STEP_SET (step, "focal", m[0], m[4], m[1]);
   GST_CL_STEP_SET (step, "centre", m[2], m[5]);
   gst_cl_step_set (step, "k", self->lens.distortion, 4);
   gst_cl_step_set (step, "more_k", self->lens.distortion + 4, 4);
   gst_cl_step_set_color (step, "outside", (const gdouble[4]){ 0 });
-  step->keeps_chroma = FALSE;
   plan->placement.bend = gst_cl_lens_straighten;
   plan->placement.bend_data = &self->fitted;
   return TRUE;
+}
+
+static void
+gst_cl_undistort_foresee (GstElement *element, GstCLPlan *plan)
+{
+  add_step (plan, FALSE);
+  add_step (plan, TRUE);
+  gst_cl_plan_foresee (plan);
 }
 
 static void
@@ -137,8 +151,9 @@ gst_cl_undistort_class_init (GstCLUndistortClass *klass)
   gst_cl_class_add_enum (
       klass, "model", "What the coefficients mean", "GstCLLensModel", models, GST_CL_LENS_UNKNOWN);
   gst_cl_class_add_number (klass, "zoom", "Multiplies the output's focal length", 0.01, 100, 1);
-  filter->load = gst_cl_undistort_load;
-  filter->plan = gst_cl_undistort_plan;
+  filter->funcs.load = gst_cl_undistort_load;
+  filter->funcs.plan = gst_cl_undistort_plan;
+  filter->funcs.foresee = gst_cl_undistort_foresee;
 }
 
 static void

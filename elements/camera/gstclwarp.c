@@ -59,7 +59,7 @@ invert (const Matrix *matrix, Matrix *inverse)
 }
 
 static gboolean
-gst_cl_warp_load (GstCLBaseFilter *base, const GstCLSettings *settings, GstCLArena *arena,
+gst_cl_warp_load (GstElement *element, const GstCLSettings *settings, GstCLClient *client,
     gboolean first, GError **error)
 {
   Matrix homography = identity, inverse;
@@ -71,7 +71,7 @@ gst_cl_warp_load (GstCLBaseFilter *base, const GstCLSettings *settings, GstCLAre
   if (!invert (&homography, &inverse))
     return GST_CL_FAIL (
         error, GST_CL_ERROR_SETTINGS, "homography is singular: it flattens the picture to a line");
-  GST_CL_WARP (base)->homography = homography;
+  GST_CL_WARP (element)->homography = homography;
   return TRUE;
 }
 
@@ -98,11 +98,22 @@ project (gconstpointer data, gdouble *x, gdouble *y)
   return w != 0;
 }
 
-static gboolean
-gst_cl_warp_plan (GstCLBaseFilter *base, GstCLPlan *plan, GError **error)
+static GstCLStep *
+add_step (GstCLPlan *plan, gint edge)
 {
-  static GstCLBuiltin warp = { "warp.cl", "gst_cl_warp", GST_CL_OP_GATHER, GST_CL_OP_ANY_SPACE };
-  GstCLWarp *self = GST_CL_WARP (base);
+  static GstCLBuiltin warp = { "warp.cl", "gst_cl_warp",
+    { GST_CL_OP_GATHER, GST_CL_OP_ANY_SPACE | GST_CL_OP_SAMPLES | GST_CL_OP_AVERAGES, 18, 4 } };
+  GstCLStep *step = gst_cl_plan_add (plan, &warp, plan->out);
+
+  GST_CL_STEP_SET (step, "edge", edge);
+  step->keeps_chroma = FALSE;
+  return step;
+}
+
+static gboolean
+gst_cl_warp_plan (GstElement *element, GstCLPlan *plan, GError **error)
+{
+  GstCLWarp *self = GST_CL_WARP (element);
   Matrix rotation = turn (plan->in, gst_cl_settings_get_double (plan->settings, "angle")), inverse;
   gboolean moves = FALSE;
 
@@ -114,17 +125,24 @@ gst_cl_warp_plan (GstCLBaseFilter *base, GstCLPlan *plan, GError **error)
   if (!gst_cl_plan_require_progressive (plan, "warped", error))
     return FALSE;
 
-  GstCLStep *step = gst_cl_plan_add (plan, &warp, plan->out);
+  GstCLStep *step = add_step (plan, gst_cl_settings_get_int (plan->settings, "off-edge-pixels"));
   invert (&self->forwards, &inverse);
   gst_cl_step_set (step, "row_x", inverse.m[0], 3);
   gst_cl_step_set (step, "row_y", inverse.m[1], 3);
   gst_cl_step_set (step, "row_w", inverse.m[2], 3);
-  GST_CL_STEP_SET (step, "edge", gst_cl_settings_get_int (plan->settings, "off-edge-pixels"));
+
   gst_cl_step_set_color (step, "outside", (const gdouble[4]){ 0 });
-  step->keeps_chroma = FALSE;
   plan->placement.bend = project;
   plan->placement.bend_data = &self->forwards;
   return TRUE;
+}
+
+static void
+gst_cl_warp_foresee (GstElement *element, GstCLPlan *plan)
+{
+  for (gint edge = 0; edge < 3; edge++)
+    add_step (plan, edge);
+  gst_cl_plan_foresee (plan);
 }
 
 static void
@@ -144,8 +162,9 @@ gst_cl_warp_class_init (GstCLWarpClass *klass)
       G_MAXFLOAT, 0);
   gst_cl_class_add_enum (klass, "off-edge-pixels", "What lies beyond the input's edge",
       "GstCLOffEdgePixels", edges, 0);
-  filter->load = gst_cl_warp_load;
-  filter->plan = gst_cl_warp_plan;
+  filter->funcs.load = gst_cl_warp_load;
+  filter->funcs.plan = gst_cl_warp_plan;
+  filter->funcs.foresee = gst_cl_warp_foresee;
 }
 
 static void

@@ -2,7 +2,9 @@
 #include "gstclelements.h"
 
 #include "user/gstclcode.h"
-#include "base/gstclinput.h"
+#include "base/gstclcaps.h"
+#include "base/gstcllive.h"
+#include "base/gstcloutput.h"
 
 #include <gst/base/gstpushsrc.h>
 
@@ -12,8 +14,8 @@ G_DECLARE_FINAL_TYPE (GstCLSrc, gst_cl_src, GST, CL_SRC, GstPushSrc)
 struct _GstCLSrc {
   GstPushSrc parent;
   GstCLCommon *common;
-  GstCLCode *code;
-  GstCLFrameInfo out;
+  GstCLPlanner planner;
+  GstCLShapes shapes;
   /* The object lock guards changes to these, for the latency query. */
   gint fps_n, fps_d;
   /* Where the next frame starts. */
@@ -26,17 +28,13 @@ GST_ELEMENT_REGISTER_DEFINE (clsrc, "clsrc", GST_RANK_NONE, GST_TYPE_CL_SRC)
 static gboolean
 gst_cl_src_start (GstBaseSrc *base)
 {
-  GstCLSrc *self = GST_CL_SRC (base);
-
-  self->code = gst_cl_code_start (self->common, 0);
-  return self->code != NULL;
+  return gst_cl_planner_start (&GST_CL_SRC (base)->planner);
 }
 
 static gboolean
 gst_cl_src_stop (GstBaseSrc *base)
 {
-  g_clear_pointer (&GST_CL_SRC (base)->code, gst_cl_code_free);
-  gst_cl_common_stop (GST_CL_SRC (base)->common);
+  gst_cl_planner_stop (&GST_CL_SRC (base)->planner);
   return TRUE;
 }
 
@@ -66,13 +64,14 @@ gst_cl_src_set_caps (GstBaseSrc *base, GstCaps *caps)
   gst_structure_get_fraction (
       gst_caps_get_structure (caps, 0), "framerate", &self->fps_n, &self->fps_d);
   GST_OBJECT_UNLOCK (self);
-  return gst_cl_frame_info_from_caps (&self->out, caps) && gst_cl_common_renew (self->common, NULL);
+  gst_cl_common_renew (self->common);
+  return gst_cl_frame_info_from_caps (&self->shapes.out, caps);
 }
 
 static gboolean
 gst_cl_src_decide_allocation (GstBaseSrc *base, GstQuery *query)
 {
-  return gst_cl_output_decide_allocation (query);
+  return gst_cl_output_decide_allocation (GST_CL_SRC (base)->common, query);
 }
 
 static GstClockTime
@@ -109,7 +108,7 @@ gst_cl_src_do_seek (GstBaseSrc *base, GstSegment *segment)
     return FALSE;
   segment->time = segment->start;
   GST_CL_SRC (base)->position = segment->position;
-  gst_cl_code_forget (GST_CL_SRC (base)->code);
+  gst_cl_planner_forget (&GST_CL_SRC (base)->planner);
   return TRUE;
 }
 
@@ -137,7 +136,7 @@ gst_cl_src_create (GstPushSrc *base, GstBuffer **buffer)
   guint64 number =
       gst_util_uint64_scale_ceil (self->position + 1, self->fps_n, self->fps_d * GST_SECOND);
   number -= number > 0;
-  GST_BUFFER_OFFSET (output) = self->common->moment.index = number;
+  GST_BUFFER_OFFSET (output) = self->common->time.index = number;
   GST_BUFFER_PTS (output) = self->fps_n ? start_of (self, number) : self->position;
   self->position = self->fps_n ? start_of (self, number + 1) : GST_CLOCK_TIME_NONE;
   if (self->fps_n)
@@ -146,12 +145,13 @@ gst_cl_src_create (GstPushSrc *base, GstBuffer **buffer)
   GstSegment whole;
   gst_segment_init (&whole, GST_FORMAT_TIME);
   gst_cl_common_set_time (self->common, &whole, GST_BUFFER_PTS (output));
-  gst_cl_code_follow_settings (self->code, 0);
+  gst_cl_planner_follow_settings (&self->planner, &self->shapes, NULL, FALSE);
+  gst_cl_live_begin_frame (self->common, GST_BUFFER_DURATION (output));
 
-  GstCLMemory *frame = gst_cl_code_run (self->code, NULL, 0, &self->out, output, &error);
-  if (!frame)
+  g_autoptr (GstCLNode) frame =
+      gst_cl_planner_run (&self->planner, &self->shapes, NULL, NULL, output, &error);
+  if (!frame || !gst_cl_output_finish (self->common, frame, output, &error))
     return gst_cl_common_report (self->common, error);
-  gst_buffer_append_memory (output, &frame->parent);
   *buffer = g_steal_pointer (&output);
   return GST_FLOW_OK;
 }
@@ -195,5 +195,6 @@ static void
 gst_cl_src_init (GstCLSrc *self)
 {
   self->common = gst_cl_common_new (self);
+  self->planner = (GstCLPlanner){ self->common, &gst_cl_code_funcs };
   gst_base_src_set_format (GST_BASE_SRC (self), GST_FORMAT_TIME);
 }

@@ -15,12 +15,13 @@ struct _GstCLBalance {
 G_DEFINE_FINAL_TYPE (GstCLBalance, gst_cl_balance, GST_TYPE_CL_BASE_FILTER)
 GST_ELEMENT_REGISTER_DEFINE (clbalance, "clbalance", GST_RANK_NONE, GST_TYPE_CL_BALANCE)
 
-static GstCLBuiltin balance = { "balance.cl", "gst_cl_balance", GST_CL_OP_POINT, GST_CL_OP_YUV };
-static GstCLBuiltin luma_gamma = { "balance.cl", "gst_cl_luma_gamma", GST_CL_OP_POINT,
-  GST_CL_OP_YUV };
+static GstCLBuiltin balance = { "balance.cl", "gst_cl_balance",
+  { GST_CL_OP_POINT, GST_CL_OP_YUV, 5 } };
+static GstCLBuiltin luma_gamma = { "balance.cl", "gst_cl_luma_gamma",
+  { GST_CL_OP_POINT, GST_CL_OP_YUV, 12 } };
 
 static gboolean
-gst_cl_balance_plan (GstCLBaseFilter *base, GstCLPlan *plan, GError **error)
+gst_cl_balance_plan (GstElement *element, GstCLPlan *plan, GError **error)
 {
   const GstCLSettings *settings = plan->settings;
   gdouble angle = G_PI * gst_cl_settings_get_double (settings, "hue");
@@ -38,6 +39,13 @@ gst_cl_balance_plan (GstCLBaseFilter *base, GstCLPlan *plan, GError **error)
 }
 
 static void
+gst_cl_balance_foresee (GstElement *element, GstCLPlan *plan)
+{
+  gst_cl_plan_foresee_op (plan, &balance);
+  gst_cl_plan_foresee_op (plan, &luma_gamma);
+}
+
+static void
 gst_cl_balance_class_init (GstCLBalanceClass *klass)
 {
   GstCLBaseFilterClass *filter = GST_CL_BASE_FILTER_CLASS (klass);
@@ -50,7 +58,8 @@ gst_cl_balance_class_init (GstCLBalanceClass *klass)
   gst_cl_class_add_number (klass, "hue", "Turns chroma, in half turns", -1, 1, 0);
   gst_cl_class_add_number (klass, "saturation", "Multiplies chroma", 0, 2, 1);
   gst_cl_class_add_number (klass, "gamma", "Above 1 brightens the mid-tones", 0.01, 10, 1);
-  filter->plan = gst_cl_balance_plan;
+  filter->funcs.plan = gst_cl_balance_plan;
+  filter->funcs.foresee = gst_cl_balance_foresee;
 }
 
 static void

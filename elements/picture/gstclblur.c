@@ -15,10 +15,16 @@ G_DEFINE_FINAL_TYPE (GstCLBlur, gst_cl_blur, GST_TYPE_CL_BASE_FILTER)
 GST_ELEMENT_REGISTER_DEFINE (clblur, "clblur", GST_RANK_NONE, GST_TYPE_CL_BLUR)
 
 static gboolean
-gst_cl_blur_plan (GstCLBaseFilter *base, GstCLPlan *plan, GError **error)
+gst_cl_blur_plan (GstElement *element, GstCLPlan *plan, GError **error)
 {
-  gst_cl_plan_add_blur (plan, gst_cl_settings_get_double (plan->settings, "sigma"));
+  gst_cl_plan_add_gaussian (plan, gst_cl_settings_get_double (plan->settings, "sigma"), FALSE);
   return TRUE;
+}
+
+static void
+gst_cl_blur_foresee (GstElement *element, GstCLPlan *plan)
+{
+  gst_cl_plan_foresee_gaussian (plan, FALSE);
 }
 
 static void
@@ -30,7 +36,8 @@ gst_cl_blur_class_init (GstCLBlurClass *klass)
       "Filter/Effect/Video/Hardware", "Blurs video with a Gaussian", GST_CL_AUTHOR);
   gst_cl_class_add_number (
       klass, "sigma", "The Gaussian's standard deviation, in pixels", 0, GST_CL_MAX_SIGMA, 1.2);
-  filter->plan = gst_cl_blur_plan;
+  filter->funcs.plan = gst_cl_blur_plan;
+  filter->funcs.foresee = gst_cl_blur_foresee;
 }
 
 static void

@@ -3,6 +3,8 @@
 
 #include "base/gstclaggregator.h"
 #include "base/gstclfixate.h"
+#include "base/gstcllive.h"
+#include "base/gstcloutput.h"
 #include "base/gstclscale.h"
 #include "gstclcompositorpad.h"
 
@@ -52,13 +54,9 @@ static gboolean
 gst_cl_compositor_start (GstAggregator *base)
 {
   GstCLCompositor *self = GST_CL_COMPOSITOR (base);
-  g_autoptr (GError) error = NULL;
 
-  if (!gst_cl_common_start (self->common, &error)) {
-    gst_cl_client_fail (self->common->client, error);
-    gst_cl_common_stop (self->common);
+  if (!gst_cl_common_start (self->common))
     return FALSE;
-  }
   replan (self);
   return PARENT->start (base);
 }
@@ -121,10 +119,11 @@ gst_cl_compositor_negotiated_src_caps (GstAggregator *base, GstCaps *caps)
   GstCLFrameInfo old = self->out;
 
   replan (self);
-  return gst_cl_frame_info_from_caps (&self->out, caps) &&
-      (gst_cl_frame_info_same_shape (&old, &self->out) ||
-          gst_cl_common_renew (self->common, NULL)) &&
-      PARENT->negotiated_src_caps (base, caps);
+  if (!gst_cl_frame_info_from_caps (&self->out, caps))
+    return FALSE;
+  if (!gst_cl_frame_info_equal (&old, &self->out))
+    gst_cl_common_renew (self->common);
+  return PARENT->negotiated_src_caps (base, caps);
 }
 
 static gboolean
@@ -164,7 +163,26 @@ start_canvas (GstCLCompositor *self)
   const gdouble *s = shades[gst_cl_settings_get_int (self->common->settings, "background")];
 
   return gst_cl_canvas_new_checker (&self->out, (const gdouble[]){ s[0], s[0], s[0], s[2] },
-      (const gdouble[]){ s[1], s[1], s[1], s[2] }, self->common->arena);
+      (const gdouble[]){ s[1], s[1], s[1], s[2] }, self->common->client);
+}
+
+static gboolean
+try_settings (gpointer self, GError **error)
+{
+  g_autoptr (GPtrArray) pads = gst_cl_aggregator_list_pads (self);
+
+  for (guint i = 0; i < pads->len; i++) {
+    if (!gst_cl_compositor_pad_try_plan (pads->pdata[i], error))
+      return FALSE;
+  }
+  apply_ignore_inactive_pads (self);
+  return TRUE;
+}
+
+static void
+undo_settings (gpointer self)
+{
+  try_settings (self, NULL);
 }
 
 static GstFlowReturn
@@ -181,9 +199,14 @@ gst_cl_compositor_aggregate_frames (GstVideoAggregator *base, GstBuffer *output)
     return GST_FLOW_ERROR;
   gst_cl_common_set_time (common, &GST_AGGREGATOR_PAD (GST_AGGREGATOR_SRC_PAD (base))->segment,
       GST_BUFFER_PTS (output));
-  if (gst_cl_settings_take_snapshot (common->settings) |
-      (lowest && gst_cl_common_follow (common, lowest)))
+  if (lowest && gst_cl_common_follow (common, lowest))
     replan (self);
+  gst_cl_settings_update (common->settings, common->element, FALSE,
+      &(GstCLSettingsTrial){ try_settings, undo_settings, self });
+  gst_cl_live_begin_frame (common, GST_BUFFER_DURATION (output));
+  /* The likeliest format of an input that has yet to come. */
+  if (gst_cl_live_is_foreseeing (common))
+    gst_cl_compositor_foresee (common, &self->out, &self->out);
 
   g_autoptr (GstCLCanvas) canvas = start_canvas (self);
   for (guint i = 0; i < pads->len; i++) {
@@ -194,11 +217,10 @@ gst_cl_compositor_aggregate_frames (GstVideoAggregator *base, GstBuffer *output)
     g_clear_error (&error);
   }
 
-  GstCLMemory *frame = gst_cl_canvas_paint (canvas, common->arena, &error);
-  if (!frame)
-    return gst_cl_common_report (common, error);
-  gst_buffer_append_memory (output, &frame->parent);
-  return GST_FLOW_OK;
+  g_autoptr (GstCLNode) frame = gst_cl_canvas_paint (canvas);
+  return gst_cl_output_finish (common, frame, output, &error)
+      ? GST_FLOW_OK
+      : gst_cl_common_report (common, error);
 }
 
 static void

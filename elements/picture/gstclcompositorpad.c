@@ -2,7 +2,9 @@
 #include "gstclcompositorpad.h"
 
 #include "base/gstclinput.h"
+#include "base/gstcllive.h"
 #include "base/gstclscale.h"
+#include "graph/gstclcost.h"
 
 #include <math.h>
 
@@ -17,6 +19,8 @@ struct _GstCLCompositorPad {
   /* To the tile, for frames of these caps. NULL when it must be made again. */
   GstCLPlan *plan;
   GstCaps *caps;
+  /* The element's output. */
+  GstCLFrameInfo out;
   /* The latest event's, until a frame has them. */
   GstCaps *coming;
   gint64 x, y;
@@ -73,29 +77,70 @@ gst_cl_compositor_pad_replan (GstCLCompositorPad *pad)
   g_clear_pointer (&pad->plan, gst_cl_plan_free);
 }
 
-static gboolean
-make_plan (GstCLCompositorPad *pad, GstCLCommon *common, const GstCLFrameInfo *out, GError **error)
+/* Alpha must last until the tile is blended. */
+static GstCLFrameInfo
+tile_for (const GstCLFrameInfo *in, const GstCLFrameInfo *out, gint width, gint height)
 {
-  Tile tile =
-      find_tile (gst_cl_settings_of (pad), &pad->parent.info, (gdouble) out->par_n / out->par_d);
+  return gst_cl_frame_info_resized (gst_cl_format_has_alpha (in->format) ? in : out, width, height);
+}
+
+/* After a failure the old plan stays. */
+static gboolean
+make_plan (GstCLCompositorPad *pad, GstCLCommon *common, GError **error)
+{
+  Tile tile = find_tile (
+      gst_cl_settings_of (pad), &pad->parent.info, (gdouble) pad->out.par_n / pad->out.par_d);
   GstCLFrameInfo in;
 
   gst_cl_frame_info_from_caps (&in, pad->caps);
 
-  /* Alpha must last until the tile is blended. */
-  GstCLFrameInfo scaled = gst_cl_frame_info_resized (
-      gst_cl_format_has_alpha (in.format) ? &in : out, tile.width, tile.height);
-  g_autoptr (GstCLPlan) plan = gst_cl_plan_new (common, &in, &scaled);
+  GstCLFrameInfo scaled = tile_for (&in, &pad->out, tile.width, tile.height);
+  g_autoptr (GstCLPlan) plan = gst_cl_plan_new (common, &in, 1, &scaled);
   if (!gst_cl_plan_require_progressive (plan, "composited", error) ||
       !gst_cl_plan_add_scale (
-          plan, gst_cl_settings_get_int (common->settings, "method"), plan->out, error))
+          plan, gst_cl_settings_get_int (common->settings, "method"), plan->out, error) ||
+      !gst_cl_plan_check (plan, pad->plan, error))
     return FALSE;
   gst_cl_placement_then (
       &plan->placement, gst_cl_placement_shift ((gdouble) tile.x, (gdouble) tile.y));
+  gst_cl_compositor_pad_replan (pad);
   pad->plan = g_steal_pointer (&plan);
   pad->x = tile.x;
   pad->y = tile.y;
   return TRUE;
+}
+
+/* Follows a change of the pad's or the element's settings, if the pad has a plan. */
+gboolean
+gst_cl_compositor_pad_try_plan (GstCLCompositorPad *pad, GError **error)
+{
+  return !pad->plan || make_plan (pad, pad->plan->common, error);
+}
+
+/* Foresees a tile of such frames at any place, smaller or larger, and with any opacity. */
+void
+gst_cl_compositor_foresee (GstCLCommon *common, const GstCLFrameInfo *in, const GstCLFrameInfo *out)
+{
+  static const gint sizes[][2] = { { 16, 16 }, { 8, 8 }, { 32, 32 }, { 16, 8 }, { 8, 16 } };
+  GstCLFrameInfo small = gst_cl_frame_info_resized (in, 16, 16), tile = tile_for (in, out, 8, 8);
+  g_autoptr (GstCLPlan) plan = gst_cl_plan_new (common, &small, 1, &tile);
+
+  gst_cl_plan_foresee_scale (plan, &tile);
+  for (guint i = 0; i < G_N_ELEMENTS (sizes); i++) {
+    tile = tile_for (in, out, sizes[i][0], sizes[i][1]);
+    gst_cl_plan_add_scale (plan, gst_cl_settings_get_int (common->settings, "method"), &tile, NULL);
+    gst_cl_plan_foresee (plan);
+  }
+  gst_cl_canvas_foresee (out, &tile, TRUE, common->client);
+}
+
+/* How many of the output's frames show each of the pad's. */
+static gdouble
+count_repeats (GstCLCompositorPad *pad, GstElement *element)
+{
+  const GstVideoInfo *in = &pad->parent.info, *out = &GST_VIDEO_AGGREGATOR (element)->info;
+
+  return in->fps_n > 0 ? (gdouble) out->fps_n / out->fps_d * in->fps_d / in->fps_n : 1;
 }
 
 void
@@ -118,6 +163,12 @@ take_caps (GstCLCompositorPad *pad, GstAggregator *aggregator)
   return caps && gst_caps_replace (&pad->caps, caps);
 }
 
+static gboolean
+try_settings (gpointer pad, GError **error)
+{
+  return gst_cl_compositor_pad_try_plan (pad, error);
+}
+
 /* Adds the pad's present frame to the canvas, if it has one, and its regions to `output`. */
 gboolean
 gst_cl_compositor_pad_add_layer (GstCLCompositorPad *pad, GstCLCommon *common, GstCLCanvas *canvas,
@@ -129,22 +180,31 @@ gst_cl_compositor_pad_add_layer (GstCLCompositorPad *pad, GstCLCommon *common, G
   if (!buffer || gst_buffer_n_memory (buffer) == 0)
     return TRUE;
 
-  gboolean has_new_caps = pad->coming && take_caps (pad, GST_AGGREGATOR (common->element));
-  if (gst_cl_settings_take_snapshot (settings) || has_new_caps)
+  if (pad->coming && take_caps (pad, GST_AGGREGATOR (common->element))) {
     gst_cl_compositor_pad_replan (pad);
+    gst_cl_live_renew (common);
+  }
+  pad->out = *out;
+  gst_cl_settings_update (
+      settings, common->element, !pad->plan, &(GstCLSettingsTrial){ try_settings, NULL, pad });
   if (!pad->caps)
     return TRUE;
-  if (!pad->plan && !make_plan (pad, common, out, error))
+  if (!pad->plan && !make_plan (pad, common, error))
     return FALSE;
+  if (gst_cl_live_is_foreseeing (common))
+    gst_cl_compositor_foresee (common, pad->plan->in, out);
 
   gdouble opacity = gst_cl_settings_get_double (settings, "alpha");
   if (opacity == 0)
     return TRUE;
 
-  g_autoptr (GstCLMemory) frame = gst_cl_input_get_frame (common, buffer, pad->plan->in, error);
-  g_autoptr (GstCLMemory) tile = frame ? gst_cl_plan_apply (pad->plan, frame, error) : NULL;
-  if (!tile)
+  g_autoptr (GstCLNode) frame = gst_cl_input_get_node (common, buffer, pad->plan->in, error);
+  if (!frame)
     return FALSE;
+  gst_cl_node_take (&frame,
+      gst_cl_cost_share (frame, count_repeats (pad, common->element), common->client->context));
+
+  g_autoptr (GstCLNode) tile = gst_cl_plan_apply (pad->plan, &frame);
   gst_cl_canvas_add (
       canvas, tile, pad->x, pad->y, opacity, gst_cl_settings_get_int (settings, "operator"));
   gst_cl_meta_copy_regions (output, buffer, out, pad->plan->in, pad->plan->placement);

@@ -13,5 +13,8 @@ G_DECLARE_FINAL_TYPE (
 void gst_cl_compositor_pad_get_extent (GstCLCompositorPad *pad, gint64 *right, gint64 *bottom);
 void gst_cl_compositor_pad_expect_caps (GstCLCompositorPad *pad, GstCaps *caps);
 void gst_cl_compositor_pad_replan (GstCLCompositorPad *pad);
+gboolean gst_cl_compositor_pad_try_plan (GstCLCompositorPad *pad, GError **error);
+void gst_cl_compositor_foresee (
+    GstCLCommon *common, const GstCLFrameInfo *in, const GstCLFrameInfo *out);
 gboolean gst_cl_compositor_pad_add_layer (GstCLCompositorPad *pad, GstCLCommon *common,
     GstCLCanvas *canvas, const GstCLFrameInfo *out, GstBuffer *output, GError **error);

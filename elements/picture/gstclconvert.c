@@ -40,7 +40,7 @@ fit_picture (const GstCLFrameInfo *in, const GstCLFrameInfo *out)
 }
 
 static gboolean
-gst_cl_convert_plan (GstCLBaseFilter *base, GstCLPlan *plan, GError **error)
+gst_cl_convert_plan (GstElement *element, GstCLPlan *plan, GError **error)
 {
   const GstCLSettings *settings = plan->settings;
   const GstCLFrameInfo *out = plan->out;
@@ -55,6 +55,19 @@ gst_cl_convert_plan (GstCLBaseFilter *base, GstCLPlan *plan, GError **error)
         GST_ROUND_DOWN_N ((out->height - picture.height) / 2, gst_cl_frame_info_grid_y (out)),
         gst_cl_settings_get_uint64 (settings, "border-color"));
   return TRUE;
+}
+
+static void
+gst_cl_convert_foresee (GstElement *element, GstCLPlan *plan)
+{
+  GstCLFrameInfo picture = fit_picture (plan->in, plan->out);
+
+  gst_cl_plan_foresee_scale (plan, &picture);
+  if (gst_cl_frame_info_equal (&picture, plan->out))
+    return;
+  gst_cl_plan_add_scale (plan, GST_CL_SCALE_NEAREST, &picture, NULL);
+  gst_cl_plan_add_border (plan, plan->out, 0, 0, 0);
+  gst_cl_plan_foresee (plan);
 }
 
 static void
@@ -73,7 +86,8 @@ gst_cl_convert_class_init (GstCLConvertClass *klass)
           G_MAXUINT64, G_GUINT64_CONSTANT (0xffff000000000000), GST_CL_PARAM_CONTROLLABLE));
   filter->converts = TRUE;
   filter->map_caps = gst_cl_convert_map_caps;
-  filter->plan = gst_cl_convert_plan;
+  filter->funcs.plan = gst_cl_convert_plan;
+  filter->funcs.foresee = gst_cl_convert_foresee;
 }
 
 static void

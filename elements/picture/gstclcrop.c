@@ -70,7 +70,7 @@ find_start (
 }
 
 static gboolean
-gst_cl_crop_plan (GstCLBaseFilter *base, GstCLPlan *plan, GError **error)
+gst_cl_crop_plan (GstElement *element, GstCLPlan *plan, GError **error)
 {
   const GstCLFrameInfo *in = plan->in, *out = plan->out;
   gint x, y;
@@ -90,6 +90,15 @@ gst_cl_crop_plan (GstCLBaseFilter *base, GstCLPlan *plan, GError **error)
 }
 
 static void
+gst_cl_crop_foresee (GstElement *element, GstCLPlan *plan)
+{
+  /* On the chroma grid, and off it. */
+  for (gint x = 0; x < 2; x++)
+    gst_cl_plan_add_step (plan, gst_cl_step_new_crop (plan->in, plan->out, x, 0));
+  gst_cl_plan_foresee (plan);
+}
+
+static void
 gst_cl_crop_class_init (GstCLCropClass *klass)
 {
   GstCLBaseFilterClass *filter = GST_CL_BASE_FILTER_CLASS (klass);
@@ -101,7 +110,8 @@ gst_cl_crop_class_init (GstCLCropClass *klass)
     gst_cl_class_add_int (klass, sides[i],
         "Pixels to cut off this side, or -1 to let the caps decide", AUTOMATIC, G_MAXINT, 0);
   filter->map_caps = gst_cl_crop_map_caps;
-  filter->plan = gst_cl_crop_plan;
+  filter->funcs.plan = gst_cl_crop_plan;
+  filter->funcs.foresee = gst_cl_crop_foresee;
 }
 
 static void

@@ -52,21 +52,14 @@ gst_cl_flip_map_caps (
   return turn_of (base, settings).transpose ? gst_cl_caps_transpose (caps) : gst_caps_ref (caps);
 }
 
-static gboolean
-gst_cl_flip_plan (GstCLBaseFilter *base, GstCLPlan *plan, GError **error)
+static void
+add_turn (GstCLPlan *plan, Turn turn)
 {
-  static GstCLBuiltin rows = { "flip.cl", "gst_cl_flip_rows", GST_CL_OP_MOVE };
-  static GstCLBuiltin mirror = { "flip.cl", "gst_cl_flip_mirror", GST_CL_OP_MOVE };
-  static GstCLBuiltin transpose = { "flip.cl", "gst_cl_flip_transpose", GST_CL_OP_MOVE };
+  static GstCLBuiltin rows = { "flip.cl", "gst_cl_flip_rows", { GST_CL_OP_MOVE, .cost = 1 } };
+  static GstCLBuiltin mirror = { "flip.cl", "gst_cl_flip_mirror", { GST_CL_OP_MOVE, .cost = 1 } };
+  static GstCLBuiltin transpose = { "flip.cl", "gst_cl_flip_transpose",
+    { GST_CL_OP_MOVE, GST_CL_OP_TRANSPOSES, 1 } };
   const GstCLFrameInfo *in = plan->in;
-  Turn turn = turn_of (base, plan->settings);
-
-  if (in->interlaced && (turn.reverse_y || turn.transpose))
-    return GST_CL_FAIL (error, GST_CL_ERROR_UNSUPPORTED,
-        "Interlaced video can only be flipped horizontally. Deinterlace it first");
-  if (!turn.reverse_x && !turn.reverse_y && !turn.transpose)
-    return TRUE;
-
   GstCLStep *step = gst_cl_plan_add (plan,
       turn.transpose       ? &transpose
           : turn.reverse_x ? &mirror
@@ -83,6 +76,18 @@ gst_cl_flip_plan (GstCLBaseFilter *base, GstCLPlan *plan, GError **error)
   plan->placement = (GstCLPlacement){ { { dx, 0, left }, { 0, dy, top } } };
   if (turn.transpose)
     gst_cl_placement_then (&plan->placement, (GstCLPlacement){ { { 0, 1 }, { 1, 0 } } });
+}
+
+static gboolean
+gst_cl_flip_plan (GstElement *element, GstCLPlan *plan, GError **error)
+{
+  Turn turn = turn_of (GST_CL_BASE_FILTER (element), plan->settings);
+
+  if (plan->in->interlaced && (turn.reverse_y || turn.transpose))
+    return GST_CL_FAIL (error, GST_CL_ERROR_UNSUPPORTED,
+        "Interlaced video can only be flipped horizontally. Deinterlace it first");
+  if (turn.reverse_x || turn.reverse_y || turn.transpose)
+    add_turn (plan, turn);
   return TRUE;
 }
 
@@ -146,6 +151,14 @@ gst_cl_flip_get_property (GObject *object, guint id, GValue *value, GParamSpec *
 }
 
 static void
+gst_cl_flip_foresee (GstElement *element, GstCLPlan *plan)
+{
+  for (gint i = 1; i < 8; i++)
+    add_turn (plan, (Turn){ i & 1, i >> 1 & 1, i >> 2 });
+  gst_cl_plan_foresee (plan);
+}
+
+static void
 gst_cl_flip_class_init (GstCLFlipClass *klass)
 {
   static const GEnumValue methods[] = { { 0, "No change", "none" },
@@ -170,7 +183,8 @@ gst_cl_flip_class_init (GstCLFlipClass *klass)
           g_enum_register_static ("GstCLFlipMethod", methods), 0, GST_CL_PARAM_CONTROLLABLE));
   GST_BASE_TRANSFORM_CLASS (klass)->sink_event = gst_cl_flip_sink_event;
   GST_CL_BASE_FILTER_CLASS (klass)->map_caps = gst_cl_flip_map_caps;
-  GST_CL_BASE_FILTER_CLASS (klass)->plan = gst_cl_flip_plan;
+  GST_CL_BASE_FILTER_CLASS (klass)->funcs.plan = gst_cl_flip_plan;
+  GST_CL_BASE_FILTER_CLASS (klass)->funcs.foresee = gst_cl_flip_foresee;
 }
 
 static void

@@ -6,10 +6,7 @@
 
 #include <math.h>
 
-#define AXIS(function, flags, sides) \
-  { \
-    "blur.cl", function, GST_CL_OP_GATHER, GST_CL_OP_ANY_SPACE | GST_CL_OP_WIDE | (flags), sides \
-  }
+#define WIDE (GST_CL_OP_ANY_SPACE | GST_CL_OP_WIDE | GST_CL_OP_HAS_REACH)
 
 /* Below this, neighbours weigh less than a 16-bit code. */
 #define LEAST_SIGMA 0.2
@@ -18,15 +15,30 @@
 /* In sigmas of the passes before. What it lets alias is under a ten-thousandth. */
 #define MOST_STRIDE 1.45
 
-static GstCLBuiltin across = AXIS ("gst_cl_blur", 0, 0),
-                    down = AXIS ("gst_cl_blur", GST_CL_OP_SHARES_ROWS, 0),
-                    sharpen = AXIS ("gst_cl_sharpen", GST_CL_OP_SHARES_ROWS, 1);
+static GstCLBuiltin across = { "blur.cl", "gst_cl_blur",
+  { GST_CL_OP_GATHER, WIDE | GST_CL_OP_AVERAGES, 20 } };
+static GstCLBuiltin down = { "blur.cl", "gst_cl_blur",
+  { GST_CL_OP_GATHER, WIDE | GST_CL_OP_AVERAGES | GST_CL_OP_SHARES_ROWS, 20 } };
+static GstCLBuiltin sharpen = { "blur.cl", "gst_cl_sharpen",
+  { GST_CL_OP_GATHER, WIDE | GST_CL_OP_SHARES_ROWS | GST_CL_OP_READS_ORIGINAL, 30,
+      .n_inputs = 2 } };
 
 /* The sigma that makes a blur of `part` into one of `whole`. */
 static gdouble
 remainder_of (gdouble whole, gdouble part)
 {
   return whole > part ? sqrt (whole * whole - part * part) : 0;
+}
+
+/* The same two kernels, one with the most taps that are unrolled and one with a loop, suit any
+ * sigma. */
+static void
+add_stand_in (GstCLStep *step, gint unrolled, gint more_reach)
+{
+  step->stand_in = gst_cl_step_copy (step, &step->in, &step->out);
+  step->stand_in->reach = step->reach + more_reach;
+  GST_CL_STEP_SET (step->stand_in, "unrolled", unrolled);
+  GST_CL_STEP_SET (step->stand_in, "known_stride", 0);
 }
 
 /* Frames in between have margins, in which the edge is repeated before it is blurred. */
@@ -67,8 +79,11 @@ add_axis (GstCLPlan *plan, GstCLBuiltin *last, const GstCLFrameInfo *out, gboole
     GST_CL_STEP_SET (step, "radius", radius);
     GST_CL_STEP_SET (step, "stride", stride * pitch);
     GST_CL_STEP_SET (step, "shift", margin - wider);
-    GST_CL_STEP_SET (step, "reach", vertical ? 0 : ABS (margin - wider) + span);
+
     GST_CL_STEP_SET (step, "fall", exp (-0.5 * stride * stride / (part * part)));
+    step->reach = vertical ? 0 : ABS (margin - wider) + span;
+    step->taps = 2 * MAX (radius, unrolled) + 1;
+    add_stand_in (step, unrolled ? 3 * MOST_SIGMA : 0, vertical ? 0 : 3 * MOST_SIGMA * stride);
     margin = wider;
     done = hypot (done, part);
     rest = remainder_of (rest, part);
@@ -76,27 +91,26 @@ add_axis (GstCLPlan *plan, GstCLBuiltin *last, const GstCLFrameInfo *out, gboole
   }
 }
 
-static void
-add_both (GstCLPlan *plan, GstCLBuiltin *last, gdouble sigma)
+/* From the plan's input to its output, which has the same format. With `sharpens` it is an unsharp
+ * mask, for an element that has `amount` and `threshold`. */
+void
+gst_cl_plan_add_gaussian (GstCLPlan *plan, gdouble sigma, gboolean sharpens)
 {
-  GstCLFrameInfo between = gst_cl_frame_info_deepened (gst_cl_plan_get_frame (plan));
+  GstCLFrameInfo between = gst_cl_frame_info_deepened (plan->in);
 
   if (sigma < LEAST_SIGMA)
     return;
   add_axis (plan, &across, &between, FALSE, sigma);
-  add_axis (plan, last, plan->out, TRUE, sigma);
+  add_axis (plan, sharpens ? &sharpen : &down, plan->out, TRUE, sigma);
 }
 
-/* From the plan's frame so far to its output, which has the same format. */
 void
-gst_cl_plan_add_blur (GstCLPlan *plan, gdouble sigma)
+gst_cl_plan_foresee_gaussian (GstCLPlan *plan, gboolean sharpens)
 {
-  add_both (plan, &down, sigma);
-}
-
-/* The same for an empty plan of an element that has `amount` and `threshold`. */
-void
-gst_cl_plan_add_unsharp_mask (GstCLPlan *plan, gdouble sigma)
-{
-  add_both (plan, &sharpen, sigma);
+  gst_cl_plan_add_gaussian (plan, 1, sharpens);
+  gst_cl_plan_foresee (plan);
+  gst_cl_plan_add_gaussian (plan, GST_CL_MAX_SIGMA, sharpens);
+  gst_cl_plan_foresee (plan);
+  if (sharpens && gst_cl_plan_foresees_any_caps (plan))
+    gst_cl_plan_foresee_op (plan, &down);
 }

@@ -5,5 +5,5 @@
 
 #define GST_CL_MAX_SIGMA 100
 
-void gst_cl_plan_add_blur (GstCLPlan *plan, gdouble sigma);
-void gst_cl_plan_add_unsharp_mask (GstCLPlan *plan, gdouble sigma);
+void gst_cl_plan_add_gaussian (GstCLPlan *plan, gdouble sigma, gboolean sharpens);
+void gst_cl_plan_foresee_gaussian (GstCLPlan *plan, gboolean sharpens);

@@ -11,25 +11,29 @@ struct _GstCLLut {
   GstCLBaseFilter parent;
   GstCLCube cube;
   /* NULL without a file. */
-  GstCLStorage *table;
+  GstCLNode *table;
 };
 
 G_DEFINE_FINAL_TYPE (GstCLLut, gst_cl_lut, GST_TYPE_CL_BASE_FILTER)
 GST_ELEMENT_REGISTER_DEFINE (cllut, "cllut", GST_RANK_NONE, GST_TYPE_CL_LUT)
 
+static GstCLBuiltin curves = { "lut.cl", "gst_cl_lut_1d", { GST_CL_OP_POINT, .cost = 40 } };
+static GstCLBuiltin lattice = { "lut.cl", "gst_cl_lut_3d", { GST_CL_OP_POINT, .cost = 80 } };
+static GstCLBuiltin both = { "lut.cl", "gst_cl_lut_both", { GST_CL_OP_POINT, .cost = 120 } };
+
 static void
-gst_cl_lut_unload (GstCLBaseFilter *base)
+gst_cl_lut_unload (GstElement *element)
 {
-  g_clear_pointer (&GST_CL_LUT (base)->table, gst_cl_storage_unref);
+  g_clear_pointer (&GST_CL_LUT (element)->table, gst_cl_node_unref);
 }
 
 static gboolean
-gst_cl_lut_load (GstCLBaseFilter *base, const GstCLSettings *settings, GstCLArena *arena,
+gst_cl_lut_load (GstElement *element, const GstCLSettings *settings, GstCLClient *client,
     gboolean first, GError **error)
 {
-  GstCLLut *self = GST_CL_LUT (base);
+  GstCLLut *self = GST_CL_LUT (element);
   const gchar *location = gst_cl_settings_get_string (settings, "location");
-  GstCLStorage *table = NULL;
+  GstCLNode *table = NULL;
   GstCLCube cube = { 0 };
 
   if (!first && !gst_cl_settings_changed (settings, "location"))
@@ -37,11 +41,11 @@ gst_cl_lut_load (GstCLBaseFilter *base, const GstCLSettings *settings, GstCLAren
   if (location) {
     g_autoptr (GBytes) rows = gst_cl_cube_read (location, &cube, error);
 
-    table = rows ? gst_cl_storage_new_table (arena, rows, error) : NULL;
+    table = rows ? gst_cl_node_new_table (gst_cl_storage_new_table (client, rows, error)) : NULL;
     if (!table)
       return FALSE;
   }
-  gst_cl_lut_unload (base);
+  gst_cl_lut_unload (element);
   self->table = table;
   self->cube = cube;
   return TRUE;
@@ -65,12 +69,9 @@ set_grid (GstCLStep *step, const GstCLCubeGrid *grid, const gchar *n, const gcha
 }
 
 static gboolean
-gst_cl_lut_plan (GstCLBaseFilter *base, GstCLPlan *plan, GError **error)
+gst_cl_lut_plan (GstElement *element, GstCLPlan *plan, GError **error)
 {
-  static GstCLBuiltin curves = { "lut.cl", "gst_cl_lut_1d", GST_CL_OP_POINT };
-  static GstCLBuiltin lattice = { "lut.cl", "gst_cl_lut_3d", GST_CL_OP_POINT };
-  static GstCLBuiltin both = { "lut.cl", "gst_cl_lut_both", GST_CL_OP_POINT };
-  GstCLLut *self = GST_CL_LUT (base);
+  GstCLLut *self = GST_CL_LUT (element);
   const GstCLCube *cube = &self->cube;
 
   if (!self->table || gst_cl_settings_get_double (plan->settings, "strength") == 0)
@@ -88,6 +89,14 @@ gst_cl_lut_plan (GstCLBaseFilter *base, GstCLPlan *plan, GError **error)
 }
 
 static void
+gst_cl_lut_foresee (GstElement *element, GstCLPlan *plan)
+{
+  gst_cl_plan_foresee_op (plan, &curves);
+  gst_cl_plan_foresee_op (plan, &lattice);
+  gst_cl_plan_foresee_op (plan, &both);
+}
+
+static void
 gst_cl_lut_class_init (GstCLLutClass *klass)
 {
   GstCLBaseFilterClass *filter = GST_CL_BASE_FILTER_CLASS (klass);
@@ -96,9 +105,10 @@ gst_cl_lut_class_init (GstCLLutClass *klass)
       "Filter/Effect/Video/Hardware", "Applies the tables of a .cube file", GST_CL_AUTHOR);
   gst_cl_class_add_string (klass, "location", "The .cube file");
   gst_cl_class_add_number (klass, "strength", "How much of the table's effect to apply", 0, 1, 1);
-  filter->load = gst_cl_lut_load;
-  filter->unload = gst_cl_lut_unload;
-  filter->plan = gst_cl_lut_plan;
+  filter->funcs.load = gst_cl_lut_load;
+  filter->funcs.unload = gst_cl_lut_unload;
+  filter->funcs.plan = gst_cl_lut_plan;
+  filter->funcs.foresee = gst_cl_lut_foresee;
 }
 
 static void

@@ -6,6 +6,9 @@
 #define GST_TYPE_CL_MORPH (gst_cl_morph_get_type ())
 G_DECLARE_FINAL_TYPE (GstCLMorph, gst_cl_morph, GST, CL_MORPH, GstCLBaseFilter)
 
+#define WIDE (GST_CL_OP_WIDE | GST_CL_OP_AVERAGES)
+#define NEAR (WIDE | GST_CL_OP_HAS_REACH)
+
 #define MAX_RADIUS 100
 /* The median's cost grows with the square's area. */
 #define MAX_MEDIAN_RADIUS 15
@@ -20,8 +23,6 @@ typedef enum {
 
 struct _GstCLMorph {
   GstCLBaseFilter parent;
-  Operation operation;
-  gint radius;
 };
 
 G_DEFINE_FINAL_TYPE (GstCLMorph, gst_cl_morph, GST_TYPE_CL_BASE_FILTER)
@@ -32,9 +33,9 @@ GST_ELEMENT_REGISTER_DEFINE (clmorph, "clmorph", GST_RANK_NONE, GST_TYPE_CL_MORP
 static void
 add_extreme (GstCLPlan *plan, gboolean dilate, gint radius, gboolean is_last)
 {
-  static GstCLBuiltin square = { "morph.cl", "gst_cl_extreme_3x3", GST_CL_OP_GATHER,
-    GST_CL_OP_WIDE | GST_CL_OP_SHARES_ROWS };
-  static GstCLBuiltin line = { "morph.cl", "gst_cl_extreme", GST_CL_OP_GATHER, GST_CL_OP_WIDE };
+  static GstCLBuiltin square = { "morph.cl", "gst_cl_extreme_3x3",
+    { GST_CL_OP_GATHER, NEAR | GST_CL_OP_SHARES_ROWS, 8, 9 } };
+  static GstCLBuiltin line = { "morph.cl", "gst_cl_extreme", { GST_CL_OP_GATHER, NEAR, 4, 5 } };
   const GstCLFrameInfo *in = plan->in;
   GstCLFrameInfo between = in->format->model == GST_CL_MODEL_YUV
       ? gst_cl_frame_info_in_floats (in, in->width, in->height)
@@ -46,7 +47,7 @@ add_extreme (GstCLPlan *plan, gboolean dilate, gint radius, gboolean is_last)
 
     GST_CL_STEP_SET (step, "rows", !in->interlaced);
     GST_CL_STEP_SET (step, "dilate", dilate);
-    GST_CL_STEP_SET (step, "reach", 1);
+    step->reach = 1;
     return;
   }
   for (gint vertical = 0; vertical < 2; vertical++) {
@@ -61,7 +62,7 @@ add_extreme (GstCLPlan *plan, gboolean dilate, gint radius, gboolean is_last)
       GST_CL_STEP_SET (step, "axis", !vertical, vertical);
       GST_CL_STEP_SET (step, "dilate", dilate);
       GST_CL_STEP_SET (step, "distances", near * pitch, far * pitch);
-      GST_CL_STEP_SET (step, "reach", vertical ? 0 : far);
+      step->reach = vertical ? 0 : far;
     }
   }
 }
@@ -70,51 +71,60 @@ static void
 add_median (GstCLPlan *plan, gint radius)
 {
   static GstCLBuiltin medians[] = {
-    { "morph.cl", "gst_cl_median_3x3", GST_CL_OP_GATHER,
-        GST_CL_OP_ANY_SPACE | GST_CL_OP_WIDE | GST_CL_OP_SHARES_ROWS },
-    { "morph.cl", "gst_cl_median_5x5", GST_CL_OP_GATHER,
-        GST_CL_OP_ANY_SPACE | GST_CL_OP_WIDE | GST_CL_OP_SHARES_ROWS },
-    { "morph.cl", "gst_cl_median", GST_CL_OP_GATHER, GST_CL_OP_ANY_SPACE | GST_CL_OP_WIDE },
+    { "morph.cl", "gst_cl_median_3x3",
+        { GST_CL_OP_GATHER, GST_CL_OP_ANY_SPACE | NEAR | GST_CL_OP_SHARES_ROWS, 20, 9 } },
+    { "morph.cl", "gst_cl_median_5x5",
+        { GST_CL_OP_GATHER, GST_CL_OP_ANY_SPACE | NEAR | GST_CL_OP_SHARES_ROWS, 150, 25 } },
+    { "morph.cl", "gst_cl_median", { GST_CL_OP_GATHER, GST_CL_OP_ANY_SPACE | WIDE, 400, 400 } },
   };
   GstCLStep *step = gst_cl_plan_add (plan, &medians[MIN (radius, 3) - 1], plan->out);
 
   GST_CL_STEP_SET (step, "rows", gst_cl_frame_info_row_step (plan->in));
   if (radius > 2)
     GST_CL_STEP_SET (step, "depth", plan->in->format->depth);
-  else
-    GST_CL_STEP_SET (step, "reach", radius);
+  step->reach = radius;
 }
 
 static gboolean
-gst_cl_morph_load (GstCLBaseFilter *base, const GstCLSettings *settings, GstCLArena *arena,
+gst_cl_morph_load (GstElement *element, const GstCLSettings *settings, GstCLClient *client,
     gboolean first, GError **error)
 {
-  Operation operation = gst_cl_settings_get_int (settings, "operation");
   gint radius = gst_cl_settings_get_int (settings, "radius");
 
-  if (operation == MEDIAN && radius > MAX_MEDIAN_RADIUS)
-    return GST_CL_FAIL (error, GST_CL_ERROR_SETTINGS,
-        "radius is %d, and the limit for a median is %d", radius, MAX_MEDIAN_RADIUS);
-  GST_CL_MORPH (base)->operation = operation;
-  GST_CL_MORPH (base)->radius = radius;
-  return TRUE;
+  return gst_cl_settings_get_int (settings, "operation") != MEDIAN || radius <= MAX_MEDIAN_RADIUS ||
+      GST_CL_FAIL (error, GST_CL_ERROR_SETTINGS, "radius is %d, and the limit for a median is %d",
+          radius, MAX_MEDIAN_RADIUS);
 }
 
-static gboolean
-gst_cl_morph_plan (GstCLBaseFilter *base, GstCLPlan *plan, GError **error)
+static void
+add_operation (GstCLPlan *plan, Operation operation, gint radius)
 {
-  Operation operation = GST_CL_MORPH (base)->operation;
-  gint radius = GST_CL_MORPH (base)->radius;
-
-  if (radius == 0)
-    return TRUE;
   if (operation == OPEN || operation == CLOSE)
     add_extreme (plan, operation == CLOSE, radius, FALSE);
   if (operation == MEDIAN)
     add_median (plan, radius);
   else
     add_extreme (plan, operation == DILATE || operation == OPEN, radius, TRUE);
+}
+
+static gboolean
+gst_cl_morph_plan (GstElement *element, GstCLPlan *plan, GError **error)
+{
+  gint radius = gst_cl_settings_get_int (plan->settings, "radius");
+
+  if (radius > 0)
+    add_operation (plan, gst_cl_settings_get_int (plan->settings, "operation"), radius);
   return TRUE;
+}
+
+static void
+gst_cl_morph_foresee (GstElement *element, GstCLPlan *plan)
+{
+  /* Larger squares take the same kernels as a radius of 3. */
+  for (guint i = 0; i < 3 * (MEDIAN + 1); i++) {
+    add_operation (plan, i / 3, (gint) i % 3 + 1);
+    gst_cl_plan_foresee (plan);
+  }
 }
 
 static void
@@ -132,8 +142,9 @@ gst_cl_morph_class_init (GstCLMorphClass *klass)
       klass, "operation", "What to take of each square", "GstCLMorphOperation", operations, ERODE);
   gst_cl_class_add_int (
       klass, "radius", "How far the square reaches from its centre", 0, MAX_RADIUS, 1);
-  filter->load = gst_cl_morph_load;
-  filter->plan = gst_cl_morph_plan;
+  filter->funcs.load = gst_cl_morph_load;
+  filter->funcs.plan = gst_cl_morph_plan;
+  filter->funcs.foresee = gst_cl_morph_foresee;
 }
 
 static void

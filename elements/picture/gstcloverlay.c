@@ -5,6 +5,7 @@
 #include "base/gstclregion.h"
 #include "gstcllabel.h"
 #include "graph/gstclcanvas.h"
+#include "graph/gstclscheduler.h"
 
 #define GST_TYPE_CL_OVERLAY (gst_cl_overlay_get_type ())
 G_DECLARE_FINAL_TYPE (GstCLOverlay, gst_cl_overlay, GST, CL_OVERLAY, GstCLBaseFilter)
@@ -28,22 +29,24 @@ GST_ELEMENT_REGISTER_DEFINE (cloverlay, "cloverlay", GST_RANK_NONE, GST_TYPE_CL_
 typedef struct {
   guint seqnum;
   GBytes *bytes;
-  GstCLMemory *picture;
+  GstCLNode *picture;
 } Sprite;
 
 static void
 sprite_free (Sprite *sprite)
 {
+  if (!sprite)
+    return;
   g_bytes_unref (sprite->bytes);
-  gst_cl_memory_unref (sprite->picture);
+  gst_cl_node_unref (sprite->picture);
   g_free (sprite);
 }
 
 static void
-caption_free (GstCLMemory *picture)
+caption_free (GstCLNode *picture)
 {
   if (picture)
-    gst_cl_memory_unref (picture);
+    gst_cl_node_unref (picture);
 }
 
 static GstCaps *
@@ -58,9 +61,9 @@ gst_cl_overlay_map_caps (
 }
 
 static void
-gst_cl_overlay_unload (GstCLBaseFilter *base)
+gst_cl_overlay_unload (GstElement *element)
 {
-  GstCLOverlay *self = GST_CL_OVERLAY (base);
+  GstCLOverlay *self = GST_CL_OVERLAY (element);
 
   g_clear_pointer (&self->sprites, g_ptr_array_unref);
   g_clear_pointer (&self->captions, g_hash_table_unref);
@@ -68,11 +71,11 @@ gst_cl_overlay_unload (GstCLBaseFilter *base)
 }
 
 static gboolean
-gst_cl_overlay_plan (GstCLBaseFilter *base, GstCLPlan *plan, GError **error)
+gst_cl_overlay_plan (GstElement *element, GstCLPlan *plan, GError **error)
 {
-  GstCLOverlay *self = GST_CL_OVERLAY (base);
+  GstCLOverlay *self = GST_CL_OVERLAY (element);
 
-  gst_cl_overlay_unload (base);
+  gst_cl_overlay_unload (element);
   self->sprites = g_ptr_array_new_with_free_func ((GDestroyNotify) sprite_free);
   self->captions = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) caption_free);
   self->labels = gst_cl_settings_get_labels (plan->settings);
@@ -80,7 +83,7 @@ gst_cl_overlay_plan (GstCLBaseFilter *base, GstCLPlan *plan, GError **error)
 }
 
 /* The buffer's video meta says what is in it. */
-static GstCLMemory *
+static GstCLNode *
 upload (GstCLCommon *common, GstBuffer *pixels, GError **error)
 {
   const GstVideoMeta *meta = gst_buffer_get_video_meta (pixels);
@@ -88,7 +91,7 @@ upload (GstCLCommon *common, GstBuffer *pixels, GError **error)
       &(GstCLFrameInfo){ gst_cl_format_find (gst_video_format_to_string (meta->format)) },
       (gint) meta->width, (gint) meta->height);
 
-  return gst_cl_input_get_frame (common, pixels, &info, error);
+  return gst_cl_input_get_node (common, pixels, &info, error);
 }
 
 /* Takes the sprite from the last frame's if it can. An application may make a new rectangle of the
@@ -121,7 +124,7 @@ get_sprite (GstCLOverlay *self, GstVideoOverlayRectangle *rectangle, GError **er
   gst_buffer_add_video_meta_full (copy, meta->flags, meta->format, meta->width, meta->height, 1,
       (gsize *) meta->offset, (gint *) meta->stride);
 
-  GstCLMemory *picture = upload (GST_CL_BASE_TRANSFORM (self)->common, copy, error);
+  GstCLNode *picture = upload (GST_CL_BASE_TRANSFORM (self)->common, copy, error);
   return picture ? g_memdup2 (&(Sprite){ seqnum, g_bytes_ref (bytes), picture }, sizeof (Sprite))
                  : NULL;
 }
@@ -204,8 +207,8 @@ add_outline (const GstCLPlan *plan, GstCLCanvas *canvas, const GstCLRegion *box)
 
   gst_cl_label_get_color (box->label, color);
 
-  g_autoptr (GstCLMemory) across = gst_cl_recipe_new_flat (&row, color, plan->common->arena);
-  g_autoptr (GstCLMemory) down = gst_cl_recipe_new_flat (&column, color, plan->common->arena);
+  g_autoptr (GstCLNode) across = gst_cl_node_new_flat (&row, color, plan->common->client);
+  g_autoptr (GstCLNode) down = gst_cl_node_new_flat (&column, color, plan->common->client);
   for (gint far = 0; far < 2; far++) {
     gst_cl_canvas_add (
         canvas, across, box->x, box->y + far * (box->height - tall), 1, GST_CL_OPERATOR_OVER);
@@ -219,7 +222,7 @@ static gboolean
 add_caption (GstCLOverlay *self, const GstCLPlan *plan, GstCLCanvas *canvas, const GstCLRegion *box,
     GError **error)
 {
-  GstCLMemory *picture = NULL;
+  GstCLNode *picture = NULL;
 
   if (!g_hash_table_lookup_extended (
           self->captions, GUINT_TO_POINTER (box->label), NULL, (gpointer *) &picture)) {
@@ -260,19 +263,33 @@ add_regions (GstCLOverlay *self, const GstCLPlan *plan, GstCLCanvas *canvas, Gst
   return TRUE;
 }
 
-static GstCLMemory *
-gst_cl_overlay_process (GstCLBaseFilter *base, const GstCLPlan *plan, GstCLMemory *frame,
+static GstCLNode *
+gst_cl_overlay_process (GstElement *element, const GstCLPlan *plan, GstCLNode *const *frames,
     GstBuffer *input, GstBuffer *output, GError **error)
 {
-  GstCLOverlay *self = GST_CL_OVERLAY (base);
-  g_autoptr (GstCLCanvas) canvas = gst_cl_canvas_new (frame);
+  GstCLOverlay *self = GST_CL_OVERLAY (element);
+  g_autoptr (GstCLCanvas) canvas = gst_cl_canvas_new (frames[0], plan->common->client);
 
   if (gst_cl_settings_get_int (plan->settings, "draw-regions") &&
       !add_regions (self, plan, canvas, input, error))
     return NULL;
   if (!add_rectangles (self, canvas, input, error))
     return NULL;
-  return gst_cl_canvas_paint (canvas, plan->common->arena, error);
+  return gst_cl_canvas_paint (canvas);
+}
+
+static void
+gst_cl_overlay_foresee (GstElement *element, GstCLPlan *plan)
+{
+  GstCLClient *client = plan->common->client;
+  GstCLFrameInfo text = { gst_cl_format_find (
+      gst_video_format_to_string (GST_VIDEO_OVERLAY_COMPOSITION_FORMAT_RGB)) };
+  GstCLFrameInfo line = gst_cl_frame_info_in_floats (plan->in, 1, 1);
+  g_autoptr (GstCLNode) flat = gst_cl_node_new_flat (&line, (const gdouble[4]){ 0 }, client);
+
+  gst_cl_canvas_foresee (plan->out, &text, FALSE, client);
+  gst_cl_canvas_foresee (plan->out, &line, FALSE, client);
+  gst_cl_scheduler_foresee (flat, client);
 }
 
 static void
@@ -290,10 +307,11 @@ gst_cl_overlay_class_init (GstCLOverlayClass *klass)
       klass, "draw-regions", "Outline regions, and write their labels", FALSE);
   gst_cl_class_add_labels (klass);
   GST_CL_BASE_TRANSFORM_CLASS (klass)->consumes = GST_VIDEO_OVERLAY_COMPOSITION_META_API_TYPE;
-  filter->unload = gst_cl_overlay_unload;
+  filter->funcs.unload = gst_cl_overlay_unload;
   filter->map_caps = gst_cl_overlay_map_caps;
-  filter->plan = gst_cl_overlay_plan;
-  filter->process = gst_cl_overlay_process;
+  filter->funcs.plan = gst_cl_overlay_plan;
+  filter->funcs.process = gst_cl_overlay_process;
+  filter->funcs.foresee = gst_cl_overlay_foresee;
 }
 
 static void

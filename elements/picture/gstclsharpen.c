@@ -15,11 +15,17 @@ G_DEFINE_FINAL_TYPE (GstCLSharpen, gst_cl_sharpen, GST_TYPE_CL_BASE_FILTER)
 GST_ELEMENT_REGISTER_DEFINE (clsharpen, "clsharpen", GST_RANK_NONE, GST_TYPE_CL_SHARPEN)
 
 static gboolean
-gst_cl_sharpen_plan (GstCLBaseFilter *base, GstCLPlan *plan, GError **error)
+gst_cl_sharpen_plan (GstElement *element, GstCLPlan *plan, GError **error)
 {
   if (gst_cl_settings_get_double (plan->settings, "amount") != 0)
-    gst_cl_plan_add_unsharp_mask (plan, gst_cl_settings_get_double (plan->settings, "sigma"));
+    gst_cl_plan_add_gaussian (plan, gst_cl_settings_get_double (plan->settings, "sigma"), TRUE);
   return TRUE;
+}
+
+static void
+gst_cl_sharpen_foresee (GstElement *element, GstCLPlan *plan)
+{
+  gst_cl_plan_foresee_gaussian (plan, TRUE);
 }
 
 static void
@@ -34,7 +40,8 @@ gst_cl_sharpen_class_init (GstCLSharpenClass *klass)
   gst_cl_class_add_number (klass, "amount", "How many times the detail is added", 0, 10, 1);
   gst_cl_class_add_number (
       klass, "threshold", "Fainter detail is left alone, on a scale of 0 to 1", 0, 1, 0);
-  filter->plan = gst_cl_sharpen_plan;
+  filter->funcs.plan = gst_cl_sharpen_plan;
+  filter->funcs.foresee = gst_cl_sharpen_foresee;
 }
 
 static void

@@ -25,13 +25,6 @@ gst_cl_download_transform_caps (
   return gst_cl_caps_filter (other, filter);
 }
 
-static GstCLMemory *
-gst_cl_download_process (GstCLBaseTransform *base, GstCLMemory *frame, GstBuffer *input,
-    GstBuffer *output, GError **error)
-{
-  return gst_cl_memory_download (frame, base->common->arena, error);
-}
-
 static void
 gst_cl_download_class_init (GstCLDownloadClass *klass)
 {
@@ -46,7 +39,6 @@ gst_cl_download_class_init (GstCLDownloadClass *klass)
       gst_caps_from_string ("video/x-raw; video/x-bayer"));
   transform_class->transform_caps = gst_cl_download_transform_caps;
   transform_class->passthrough_on_same_caps = TRUE;
-  base_class->process = gst_cl_download_process;
 }
 
 static void

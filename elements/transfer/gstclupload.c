@@ -96,19 +96,12 @@ gst_cl_upload_transform_caps (
   return gst_cl_caps_filter (direction == GST_PAD_SRC ? in_any_memory (other) : other, filter);
 }
 
-static GstCLMemory *
-gst_cl_upload_process (GstCLBaseTransform *base, GstCLMemory *frame, GstBuffer *input,
-    GstBuffer *output, GError **error)
+/* The base class has put the frame on the device for this, even one that was downloaded before. */
+static GstCLNode *
+gst_cl_upload_process (
+    GstCLBaseTransform *base, GstCLNode *frame, GstBuffer *input, GstBuffer *output, GError **error)
 {
-  /* A frame that was downloaded can come back. Uploading it is this element's job, and no later
-   * one's. */
-  if (gst_cl_memory_is_only_on_host (frame)) {
-    g_autoptr (GstCLStorage) device = gst_cl_memory_get_device (frame, base->common->arena, error);
-
-    if (!device)
-      return NULL;
-  }
-  return gst_cl_memory_ref (frame);
+  return gst_cl_node_ref (frame);
 }
 
 static void

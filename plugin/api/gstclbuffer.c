@@ -1,6 +1,7 @@
 /* Buffers that an application makes, fills and reads. */
 #include "gstclbuffer.h"
 
+#include "memory/gstclbatch.h"
 #include "memory/gstcltransfer.h"
 
 typedef struct {
@@ -31,23 +32,9 @@ gst_cl_api_get_memory (GstBuffer *buffer, gboolean writes, GError **error)
   return gst_cl_memory_of (buffer);
 }
 
-/* Storage that a pipeline still reads is left to it, and the frame gets new. */
-GstCLStorage *
-gst_cl_api_take_for_writing (GstCLMemory *memory, gboolean keeps_pixels, GError **error)
-{
-  GstCLStorage *device = gst_cl_memory_get_exclusive (memory);
+/* Returns a client for the one frame, which recycles nothing. */
+static GstCLClient *
 
-  if (!device)
-    device = keeps_pixels
-        ? gst_cl_recipe_copy_to_buffer (memory, memory->arena, error)
-        : gst_cl_storage_new (memory->arena, GST_CL_STORAGE_BUFFER, &memory->info, error);
-  if (device)
-    gst_cl_memory_replace (memory, device);
-  return device;
-}
-
-/* It recycles nothing, so its owner may close it as soon as it has its storage. */
-static GstCLArena *
 start (GstCLContext *context, const GstCaps *caps, GstCLFrameInfo *info, GError **error)
 {
   if (!gst_caps_is_fixed (caps) || !gst_cl_frame_info_from_caps (info, caps) ||
@@ -59,21 +46,20 @@ start (GstCLContext *context, const GstCaps *caps, GstCLFrameInfo *info, GError 
     return NULL;
   }
 
-  GstCLClient *client = gst_cl_client_new (NULL);
-  GstCLArena *arena = gst_cl_arena_new (context, client, error);
-  gst_cl_client_unref (client);
-  return arena;
+  GstCLClient *client = gst_cl_client_new (context, NULL);
+  gst_cl_storage_free_idle (client, TRUE);
+  return client;
 }
 
-/* Takes over the arena, and the storage, which may be NULL. */
+/* Takes over the client, and the storage, which may be NULL. */
 static GstBuffer *
-finish (GstCLArena *arena, const GstCLFrameInfo *info, GstCLStorage *device)
+finish (GstCLClient *client, const GstCLFrameInfo *info, GstCLStorage *device)
 {
   GstBuffer *buffer = device ? gst_buffer_new () : NULL;
 
   if (buffer)
-    gst_buffer_append_memory (buffer, &gst_cl_memory_new_on_device (arena, info, device)->parent);
-  gst_cl_arena_close (arena);
+    gst_buffer_append_memory (buffer, &gst_cl_memory_new_stored (client, info, device)->parent);
+  gst_cl_client_unref (client);
   return buffer;
 }
 
@@ -94,9 +80,9 @@ gst_cl_buffer_new (GstCLContext *context, const GstCaps *caps, GError **error)
   g_return_val_if_fail (GST_IS_CL_CONTEXT (context) && GST_IS_CAPS (caps), NULL);
 
   GstCLFrameInfo info;
-  GstCLArena *arena = start (context, caps, &info, error);
-  return arena
-      ? finish (arena, &info, gst_cl_storage_new (arena, GST_CL_STORAGE_BUFFER, &info, error))
+  GstCLClient *client = start (context, caps, &info, error);
+  return client
+      ? finish (client, &info, gst_cl_storage_new (client, GST_CL_STORAGE_BUFFER, &info, error))
       : NULL;
 }
 
@@ -180,19 +166,19 @@ gst_cl_buffer_new_wrapped (GstCLContext *context, const GstCaps *caps, cl_mem me
 
   GstCLFrameInfo info;
   GstCLLayout layout = { 0 };
-  GstCLArena *arena = start (context, caps, &info, error);
-  if (!arena)
+  GstCLClient *client = start (context, caps, &info, error);
+  if (!client)
     return NULL;
   if (!check_mem (context, mem, &layout.size, error) ||
       !read_layout (&layout, &info, offsets, strides, n_planes, error) ||
       !GST_CL_CALL (error, clRetainMemObject, mem))
-    return finish (arena, &info, NULL);
+    return finish (client, &info, NULL);
 
-  GstCLStorage *device = gst_cl_storage_new_wrapped (arena, mem, &layout,
+  GstCLStorage *device = gst_cl_storage_new_wrapped (client, mem, &layout,
       g_memdup2 (&(Loan){ mem, user_data, notify }, sizeof (Loan)), (GDestroyNotify) end_loan);
   if (ready)
-    gst_cl_batch_add_foreign (arena, device, TRUE, ready);
-  return finish (arena, &info, device);
+    gst_cl_batch_add_application_event (device, TRUE, ready);
+  return finish (client, &info, device);
 }
 
 static gboolean
@@ -206,11 +192,10 @@ transfer (GstBuffer *buffer, guint8 *data, gsize size, gboolean upload, GError *
     return GST_CL_FAIL (error, GST_CL_ERROR_SETTINGS, "The data has %zu bytes, and the frame %zu",
         size, memory->info.layout.size);
 
-  g_autoptr (GstCLStorage) device = upload
-      ? gst_cl_api_take_for_writing (memory, FALSE, error)
-      : gst_cl_memory_get_device (memory, memory->arena, error);
+  g_autoptr (GstCLStorage) device = upload ? gst_cl_memory_take_for_writing (memory, FALSE, error)
+                                           : gst_cl_memory_get_device (memory, error);
   return device &&
-      gst_cl_transfer_directly (memory->arena, device, &memory->info, data, upload, error);
+      gst_cl_transfer_directly (memory->client, device, &memory->info, data, upload, error);
 }
 
 /**

@@ -10,7 +10,7 @@
  * is gone. Use one from one thread at a time.
  */
 struct _GstCLFrame {
-  GstCLArena *arena;
+  GstCLContext *context;
   guint n_planes;
   gboolean writes;
   /* Both NULL once it is unmapped. */
@@ -19,16 +19,6 @@ struct _GstCLFrame {
 };
 
 G_DEFINE_BOXED_TYPE (GstCLFrame, gst_cl_frame, gst_cl_frame_ref, gst_cl_frame_unref)
-
-static GstCLStorage *
-take_for_reading (GstCLMemory *memory, GError **error)
-{
-  g_autoptr (GstCLStorage) device = gst_cl_memory_get_device (memory, memory->arena, error);
-
-  if (!device || device->kind == GST_CL_STORAGE_BUFFER)
-    return g_steal_pointer (&device);
-  return gst_cl_recipe_copy_to_buffer (memory, memory->arena, error);
-}
 
 /**
  * gst_cl_frame_map: (constructor)
@@ -53,8 +43,8 @@ gst_cl_frame_map (GstBuffer *buffer, GstMapFlags flags, GError **error)
     return NULL;
 
   g_autoptr (GstCLStorage) storage = writes
-      ? gst_cl_api_take_for_writing (memory, (flags & GST_MAP_READ) != 0, error)
-      : take_for_reading (memory, error);
+      ? gst_cl_memory_take_for_writing (memory, (flags & GST_MAP_READ) != 0, error)
+      : gst_cl_memory_get_device (memory, error);
   if (!storage)
     return NULL;
 
@@ -63,9 +53,9 @@ gst_cl_frame_map (GstBuffer *buffer, GstMapFlags flags, GError **error)
     return NULL;
 
   GstCLFrame *frame = g_atomic_rc_box_new (GstCLFrame);
-  *frame =
-      (GstCLFrame){ gst_cl_arena_ref (memory->arena), gst_cl_format_n_planes (memory->info.format),
-        writes, g_steal_pointer (&storage), g_steal_pointer (&writer) };
+  *frame = (GstCLFrame){ gst_object_ref (memory->client->context),
+    gst_cl_format_n_planes (memory->info.format), writes, g_steal_pointer (&storage),
+    g_steal_pointer (&writer) };
   return frame;
 }
 
@@ -84,7 +74,7 @@ gst_cl_frame_unmap (GstCLFrame *frame, cl_event done)
   g_return_if_fail (frame && frame->storage);
 
   if (done)
-    gst_cl_batch_add_foreign (frame->arena, frame->storage, frame->writes, done);
+    gst_cl_batch_add_application_event (frame->storage, frame->writes, done);
   g_clear_pointer (&frame->writer, gst_cl_job_unref);
   g_clear_pointer (&frame->storage, gst_cl_storage_unref);
 }
@@ -106,7 +96,7 @@ frame_clear (GstCLFrame *frame)
 {
   if (frame->storage)
     gst_cl_frame_unmap (frame, NULL);
-  gst_cl_arena_unref (frame->arena);
+  gst_object_unref (frame->context);
 }
 
 /**
@@ -131,7 +121,7 @@ GstCLContext *
 gst_cl_frame_get_context (GstCLFrame *frame)
 {
   g_return_val_if_fail (frame, NULL);
-  return frame->arena->context;
+  return frame->context;
 }
 
 /**

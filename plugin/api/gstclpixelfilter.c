@@ -6,16 +6,11 @@
 #include <gst/cl/gstclpixelfilter.h>
 
 typedef struct {
-  GstCLBaseFilter parent;
-  GstCLCode *code;
-} Filter;
-
-typedef struct {
   GstCLBaseFilterClass parent_class;
   const gchar *statements, *helpers;
 } FilterClass;
 
-G_STATIC_ASSERT (sizeof (Filter) <= sizeof (GstCLPixelFilter));
+G_STATIC_ASSERT (sizeof (GstCLBaseFilter) <= sizeof (GstCLPixelFilter));
 G_STATIC_ASSERT (sizeof (FilterClass) <= sizeof (GstCLPixelFilterClass));
 
 G_DEFINE_ABSTRACT_TYPE (GstCLPixelFilter, gst_cl_pixel_filter, GST_TYPE_CL_BASE_FILTER)
@@ -46,38 +41,14 @@ read_uniforms (GObjectClass *klass, const GstCLSettings *settings)
 }
 
 static gboolean
-gst_cl_pixel_filter_load (GstCLBaseFilter *base, const GstCLSettings *settings, GstCLArena *arena,
+gst_cl_pixel_filter_load (GstElement *element, const GstCLSettings *settings, GstCLClient *client,
     gboolean first, GError **error)
 {
-  Filter *self = (Filter *) base;
-  const FilterClass *klass = (const FilterClass *) G_OBJECT_GET_CLASS (self);
-  g_autoptr (GstStructure) uniforms = read_uniforms (G_OBJECT_GET_CLASS (self), settings);
+  const FilterClass *klass = (const FilterClass *) G_OBJECT_GET_CLASS (element);
+  g_autoptr (GstStructure) uniforms = read_uniforms (G_OBJECT_GET_CLASS (element), settings);
 
-  if (first) {
-    g_clear_pointer (&self->code, gst_cl_code_free);
-    self->code = gst_cl_code_new (GST_CL_BASE_TRANSFORM (self)->common, 1);
-  }
-  return gst_cl_code_load_fixed (self->code, klass->statements, klass->helpers, uniforms, error);
-}
-
-static void
-gst_cl_pixel_filter_unload (GstCLBaseFilter *base)
-{
-  g_clear_pointer (&((Filter *) base)->code, gst_cl_code_free);
-}
-
-static void
-gst_cl_pixel_filter_forget (GstCLBaseFilter *base)
-{
-  if (((Filter *) base)->code)
-    gst_cl_code_forget (((Filter *) base)->code);
-}
-
-static GstCLMemory *
-gst_cl_pixel_filter_process (GstCLBaseFilter *base, const GstCLPlan *plan, GstCLMemory *frame,
-    GstBuffer *input, GstBuffer *output, GError **error)
-{
-  return gst_cl_code_run (((Filter *) base)->code, &frame, 1, plan->out, output, error);
+  return gst_cl_code_load_fixed (
+      element, klass->statements, klass->helpers, uniforms, first, error);
 }
 
 static void
@@ -86,10 +57,8 @@ gst_cl_pixel_filter_class_init (GstCLPixelFilterClass *klass)
   GstCLBaseFilterClass *filter = GST_CL_BASE_FILTER_CLASS (klass);
 
   gst_cl_pixel_filter_class_set_code (klass, "", NULL);
-  filter->load = gst_cl_pixel_filter_load;
-  filter->unload = gst_cl_pixel_filter_unload;
-  filter->forget = gst_cl_pixel_filter_forget;
-  filter->process = gst_cl_pixel_filter_process;
+  filter->funcs = gst_cl_code_funcs;
+  filter->funcs.load = gst_cl_pixel_filter_load;
 }
 
 static void

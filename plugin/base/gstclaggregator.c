@@ -1,11 +1,14 @@
 /* What every element with several inputs needs. */
 #include "gstclaggregator.h"
 
-/* The elements' types are final. */
+#include "gstcloutput.h"
+
+/* The class of GStreamer's that the element derives from. */
 static GstAggregatorClass *
 parent_class_of (gpointer aggregator)
 {
-  return g_type_class_peek_parent (G_OBJECT_GET_CLASS (aggregator));
+  return g_type_class_peek (
+      GST_IS_VIDEO_AGGREGATOR (aggregator) ? GST_TYPE_VIDEO_AGGREGATOR : GST_TYPE_AGGREGATOR);
 }
 
 /* Any input suits any output, so a pad takes whatever its template does. */
@@ -48,7 +51,7 @@ propose_allocation (
 static gboolean
 decide_allocation (GstAggregator *aggregator, GstQuery *query)
 {
-  return gst_cl_output_decide_allocation (query);
+  return gst_cl_output_decide_allocation (gst_cl_common_of (aggregator), query);
 }
 
 /* gst-launch sets a pad's properties when it hears of the pad, which must be after the parent has
@@ -73,7 +76,7 @@ pad_removed (GstElement *element, GstPad *pad)
         GST_CHILD_PROXY (element), G_OBJECT (pad), GST_OBJECT_NAME (pad));
 }
 
-/* The element must make its common when it is initialised. */
+/* The element must make its common part when it is initialised. */
 void
 gst_cl_aggregator_class_init (gpointer klass, GType pad_type, GstCLFormats formats)
 {

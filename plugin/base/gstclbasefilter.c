@@ -4,8 +4,9 @@
 #include "gstclfixate.h"
 
 typedef struct {
-  /* NULL when it must be made again. */
-  GstCLPlan *plan;
+  GstCLPlanner planner;
+  /* Set while the input's next caps are on their way in. */
+  GstCaps *coming;
   /* Atomic. This thread negotiates with the snapshot that its next plan will be made from. */
   gpointer streaming_thread;
 } GstCLBaseFilterPrivate;
@@ -26,43 +27,46 @@ settings_of (gpointer self)
   return GST_CL_BASE_TRANSFORM (self)->common->settings;
 }
 
-static void
-forget (gpointer self)
-{
-  if (GST_CL_BASE_FILTER_GET_CLASS (self)->forget)
-    GST_CL_BASE_FILTER_GET_CLASS (self)->forget (self);
-}
-
-static gboolean
-load (GstCLBaseTransform *base, gboolean first, GError **error)
-{
-  GstCLBaseFilter *self = GST_CL_BASE_FILTER (base);
-  GstCLBaseFilterClass *klass = GST_CL_BASE_FILTER_GET_CLASS (self);
-  GstCLBaseFilterPrivate *priv = private_of (self);
-
-  g_clear_pointer (&priv->plan, gst_cl_plan_free);
-  return !klass->load || klass->load (self, settings_of (self), base->common->arena, first, error);
-}
-
 static gboolean
 gst_cl_base_filter_open (GstCLBaseTransform *base, GError **error)
 {
-  forget (base);
-  return load (base, TRUE, error);
+  return gst_cl_planner_open (&private_of (base)->planner, error);
 }
 
 static gboolean
 gst_cl_base_filter_stop (GstBaseTransform *transform)
 {
-  GstCLBaseFilterClass *klass = GST_CL_BASE_FILTER_GET_CLASS (transform);
   GstCLBaseFilterPrivate *priv = private_of (transform);
 
-  g_clear_pointer (&priv->plan, gst_cl_plan_free);
-  forget (transform);
   g_atomic_pointer_set (&priv->streaming_thread, NULL);
-  if (klass->unload)
-    klass->unload (GST_CL_BASE_FILTER (transform));
+  if (priv->planner.common)
+    gst_cl_planner_stop (&priv->planner);
   return GST_BASE_TRANSFORM_CLASS (parent_class)->stop (transform);
+}
+
+static gboolean
+gst_cl_base_filter_start (GstBaseTransform *transform)
+{
+  GstCLBaseTransform *base = GST_CL_BASE_TRANSFORM (transform);
+  g_autoptr (GError) error = NULL;
+
+  private_of (base)->planner =
+      (GstCLPlanner){ base->common, &GST_CL_BASE_FILTER_GET_CLASS (base)->funcs };
+  if (!GST_BASE_TRANSFORM_CLASS (parent_class)->start (transform))
+    return FALSE;
+  if (gst_cl_base_filter_open (base, &error))
+    return TRUE;
+  gst_cl_client_fail (base->common->client, error);
+  gst_cl_base_filter_stop (transform);
+  return FALSE;
+}
+
+/* Downstream may name a colour space where upstream named none. */
+static void
+keep_color (GstCLBaseFilter *self, const GstCLFrameInfo *in, GstCLFrameInfo *out)
+{
+  if (!GST_CL_BASE_FILTER_GET_CLASS (self)->converts)
+    out->color = in->color;
 }
 
 static gboolean
@@ -70,12 +74,10 @@ gst_cl_base_filter_set_caps (GstBaseTransform *transform, GstCaps *in, GstCaps *
 {
   GstCLBaseTransform *base = GST_CL_BASE_TRANSFORM (transform);
 
-  g_clear_pointer (&private_of (transform)->plan, gst_cl_plan_free);
+  gst_cl_planner_replan (&private_of (transform)->planner);
   if (!GST_BASE_TRANSFORM_CLASS (parent_class)->set_caps (transform, in, out))
     return FALSE;
-  /* Downstream may name a colour space where upstream named none. */
-  if (!GST_CL_BASE_FILTER_GET_CLASS (transform)->converts)
-    base->out.color = base->in.color;
+  keep_color (GST_CL_BASE_FILTER (transform), &base->in, &base->out);
   return TRUE;
 }
 
@@ -87,7 +89,7 @@ gst_cl_base_filter_transform_caps (
   GstCLBaseFilterClass *klass = GST_CL_BASE_FILTER_GET_CLASS (self);
   GstCLBaseFilterPrivate *priv = private_of (self);
 
-  if (!klass->map_caps || (klass->reluctant && gst_cl_caps_asking_for_unconverted ()))
+  if (!klass->map_caps || (klass->converts_last && gst_cl_caps_asking_for_unconverted ()))
     return gst_cl_caps_filter (gst_caps_ref (caps), filter);
 
   gboolean streaming = g_atomic_pointer_get (&priv->streaming_thread) == g_thread_self ();
@@ -107,52 +109,122 @@ gst_cl_base_filter_fixate_caps (
   if (!klass->converts)
     return gst_cl_caps_fixate_size (caps, owned);
 
-  g_autoptr (GstCaps) wanted = klass->reluctant
+  g_autoptr (GstCaps) wanted = klass->converts_last
       ? gst_caps_ref (owned)
       : gst_cl_caps_prefer_unconverted (transform->srcpad, owned);
   return gst_cl_caps_fixate_conversion (caps, wanted);
+}
+
+/* Whether the output's present caps are impossible with the present settings. */
+static gboolean
+has_outdated_caps (GstBaseTransform *transform)
+{
+  if (!GST_CL_BASE_FILTER_GET_CLASS (transform)->map_caps)
+    return FALSE;
+
+  g_autoptr (GstCaps) in = gst_pad_get_current_caps (transform->sinkpad);
+  g_autoptr (GstCaps) out = gst_pad_get_current_caps (transform->srcpad);
+  g_autoptr (GstCaps) still_possible =
+      in && out ? gst_cl_base_filter_transform_caps (transform, GST_PAD_SINK, in, out) : NULL;
+  return still_possible && gst_caps_is_empty (still_possible);
 }
 
 /* For the streaming thread, when something other than a property changes what the filter does. */
 void
 gst_cl_base_filter_replan (GstCLBaseFilter *self)
 {
-  GstBaseTransform *transform = GST_BASE_TRANSFORM (self);
-
-  g_clear_pointer (&private_of (self)->plan, gst_cl_plan_free);
-  if (!GST_CL_BASE_FILTER_GET_CLASS (self)->map_caps)
-    return;
-
-  g_autoptr (GstCaps) in = gst_pad_get_current_caps (transform->sinkpad);
-  g_autoptr (GstCaps) out = gst_pad_get_current_caps (transform->srcpad);
-  g_autoptr (GstCaps) still_possible =
-      in && out ? gst_cl_base_filter_transform_caps (transform, GST_PAD_SINK, in, out) : NULL;
-  if (still_possible && gst_caps_is_empty (still_possible))
-    gst_base_transform_reconfigure_src (transform);
+  gst_cl_planner_replan (&private_of (self)->planner);
+  if (has_outdated_caps (GST_BASE_TRANSFORM (self)))
+    gst_base_transform_reconfigure_src (GST_BASE_TRANSFORM (self));
 }
 
-static void
-follow_settings (GstCLBaseFilter *self)
+/* Negotiates as the parent will, but sends no caps. `out` starts as the input's description if that
+ * is new, and as the output's otherwise. */
+static gboolean
+find_output (GstElement *element, GstCLFrameInfo *out, GError **error)
 {
-  GstCLBaseFilterPrivate *priv = private_of (self);
-  g_autoptr (GError) refusal = NULL;
+  GstBaseTransform *transform = GST_BASE_TRANSFORM (element);
+  GstCaps *coming = private_of (element)->coming;
 
+  if (!GST_CL_BASE_FILTER_GET_CLASS (element)->map_caps ||
+      (!coming && !gst_pad_needs_reconfigure (transform->srcpad) && !has_outdated_caps (transform)))
+    return TRUE;
+
+  g_autoptr (GstCaps) in =
+      coming ? gst_caps_ref (coming) : gst_pad_get_current_caps (transform->sinkpad);
+  if (!in)
+    return TRUE;
+
+  g_autoptr (GstCaps) possible =
+      gst_cl_base_filter_transform_caps (transform, GST_PAD_SINK, in, NULL);
+  g_autoptr (GstCaps) choices = gst_pad_peer_query_caps (transform->srcpad, possible);
+  if (gst_caps_is_empty (choices)) {
+    g_autofree gchar *text = gst_caps_to_string (possible);
+
+    return GST_CL_FAIL (error, GST_CL_ERROR_SETTINGS,
+        "The new setting needs caps that the elements after this one do not take: %s", text);
+  }
+
+  GstCLFrameInfo before = *out;
+  g_autoptr (GstCaps) fixed = GST_BASE_TRANSFORM_GET_CLASS (element)->fixate_caps (
+      transform, GST_PAD_SINK, in, g_steal_pointer (&choices));
+  if (gst_caps_is_fixed (fixed) && !gst_cl_caps_are_tensors (fixed) &&
+      gst_cl_frame_info_from_caps (out, fixed))
+    keep_color (GST_CL_BASE_FILTER (element), &before, out);
+  return TRUE;
+}
+
+/* `coming` is the input's next caps, or NULL before a frame. */
+static void
+follow_settings (GstBaseTransform *transform, GstCaps *coming)
+{
+  GstCLBaseFilterPrivate *priv = private_of (transform);
+  GstCLBaseTransform *base = GST_CL_BASE_TRANSFORM (transform);
+  GstCLShapes shapes = { &base->in, 1, base->out };
+  GstCLFrameInfo in = { 0 };
+
+  if (coming) {
+    gst_cl_frame_info_from_caps (&in, coming);
+    shapes = (GstCLShapes){ &in, 1, in };
+  }
   g_atomic_pointer_set (&priv->streaming_thread, g_thread_self ());
-  if (!gst_cl_settings_take_snapshot (settings_of (self)))
-    return;
-  if (!load (GST_CL_BASE_TRANSFORM (self), FALSE, &refusal))
-    gst_cl_post (GST_ELEMENT (self), GST_MESSAGE_WARNING, refusal);
-  gst_cl_base_filter_replan (self);
+  priv->coming = coming;
+  if (gst_cl_planner_follow_settings (&priv->planner, &shapes, find_output,
+          coming || gst_pad_needs_reconfigure (transform->srcpad)) &&
+      has_outdated_caps (transform))
+    gst_base_transform_reconfigure_src (transform);
 }
 
 static gboolean
 gst_cl_base_filter_sink_event (GstBaseTransform *transform, GstEvent *event)
 {
-  if (GST_EVENT_TYPE (event) == GST_EVENT_CAPS)
-    follow_settings (GST_CL_BASE_FILTER (transform));
-  else if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP)
-    forget (transform);
+  GstCaps *caps;
+
+  if (GST_EVENT_TYPE (event) == GST_EVENT_CAPS) {
+    gst_event_parse_caps (event, &caps);
+    follow_settings (transform, caps);
+  } else if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP) {
+    gst_cl_planner_forget (&private_of (transform)->planner);
+  }
   return GST_BASE_TRANSFORM_CLASS (parent_class)->sink_event (transform, event);
+}
+
+static gboolean
+gst_cl_base_filter_query (GstBaseTransform *transform, GstPadDirection direction, GstQuery *query)
+{
+  /* A caps query maps caps there and back. If a property changes between, nothing may be left. */
+  for (;;) {
+    guint n_changes = gst_cl_settings_count_changes (gst_cl_settings_of (transform));
+    GstCaps *caps = NULL;
+
+    if (!GST_BASE_TRANSFORM_CLASS (parent_class)->query (transform, direction, query))
+      return FALSE;
+    if (GST_QUERY_TYPE (query) == GST_QUERY_CAPS)
+      gst_query_parse_caps_result (query, &caps);
+    if (!caps || !gst_caps_is_empty (caps) ||
+        n_changes == gst_cl_settings_count_changes (gst_cl_settings_of (transform)))
+      return TRUE;
+  }
 }
 
 /* Comes before renegotiation. */
@@ -161,41 +233,19 @@ gst_cl_base_filter_before_transform (GstBaseTransform *transform, GstBuffer *inp
 {
   gst_cl_common_set_time (
       GST_CL_BASE_TRANSFORM (transform)->common, &transform->segment, GST_BUFFER_PTS (input));
-  follow_settings (GST_CL_BASE_FILTER (transform));
+  follow_settings (transform, NULL);
 }
 
-static gboolean
-ensure_plan (GstCLBaseTransform *base, GError **error)
+static GstCLNode *
+gst_cl_base_filter_process (
+    GstCLBaseTransform *base, GstCLNode *frame, GstBuffer *input, GstBuffer *output, GError **error)
 {
-  GstCLBaseFilter *self = GST_CL_BASE_FILTER (base);
-  GstCLBaseFilterPrivate *priv = private_of (self);
+  GstCLPlanner *planner = &private_of (base)->planner;
+  GstCLNode *result = gst_cl_planner_run (
+      planner, &(GstCLShapes){ &base->in, 1, base->out }, &frame, input, output, error);
 
-  if (priv->plan)
-    return TRUE;
-
-  g_autoptr (GstCLPlan) plan = gst_cl_plan_new (base->common, &base->in, &base->out);
-  GstCLBaseFilterClass *klass = GST_CL_BASE_FILTER_GET_CLASS (self);
-  if (klass->plan && !klass->plan (self, plan, error))
-    return FALSE;
-  base->placement = plan->placement;
-  priv->plan = g_steal_pointer (&plan);
-  return TRUE;
-}
-
-static GstCLMemory *
-gst_cl_base_filter_process (GstCLBaseTransform *base, GstCLMemory *frame, GstBuffer *input,
-    GstBuffer *output, GError **error)
-{
-  GstCLBaseFilter *self = GST_CL_BASE_FILTER (base);
-  GstCLBaseFilterClass *klass = GST_CL_BASE_FILTER_GET_CLASS (self);
-
-  if (!ensure_plan (base, error))
-    return NULL;
-
-  const GstCLPlan *plan = private_of (self)->plan;
-  GstCLMemory *result = klass->process ? klass->process (self, plan, frame, input, output, error)
-                                       : gst_cl_plan_apply (plan, frame, error);
-  base->common->moment.index++;
+  if (result)
+    base->placement = planner->plan->placement;
   return result;
 }
 
@@ -205,10 +255,12 @@ gst_cl_base_filter_class_init (GstCLBaseFilterClass *klass)
   GstBaseTransformClass *transform_class = GST_BASE_TRANSFORM_CLASS (klass);
   GstCLBaseTransformClass *base_class = GST_CL_BASE_TRANSFORM_CLASS (klass);
 
+  transform_class->start = gst_cl_base_filter_start;
   transform_class->stop = gst_cl_base_filter_stop;
   transform_class->set_caps = gst_cl_base_filter_set_caps;
   transform_class->transform_caps = gst_cl_base_filter_transform_caps;
   transform_class->fixate_caps = gst_cl_base_filter_fixate_caps;
+  transform_class->query = gst_cl_base_filter_query;
   transform_class->sink_event = gst_cl_base_filter_sink_event;
   transform_class->before_transform = gst_cl_base_filter_before_transform;
   base_class->open = gst_cl_base_filter_open;

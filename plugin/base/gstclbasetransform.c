@@ -2,30 +2,20 @@
  * GstVideoFilter maps every frame. */
 #include "gstclbasetransform.h"
 
+#include "gstcllive.h"
+#include "gstcloutput.h"
+
 G_DEFINE_ABSTRACT_TYPE (GstCLBaseTransform, gst_cl_base_transform, GST_TYPE_BASE_TRANSFORM)
 #define parent_class gst_cl_base_transform_parent_class
-
-static gboolean
-call_open (GstCLBaseTransform *self, GError **error)
-{
-  GstCLBaseTransformClass *klass = GST_CL_BASE_TRANSFORM_GET_CLASS (self);
-
-  return !klass->open || klass->open (self, error);
-}
 
 static gboolean
 gst_cl_base_transform_start (GstBaseTransform *transform)
 {
   GstCLBaseTransform *self = GST_CL_BASE_TRANSFORM (transform);
-  g_autoptr (GError) error = NULL;
 
   self->has_uploaded = FALSE;
-  if (gst_cl_common_start (self->common, &error) && call_open (self, &error))
-    return TRUE;
-
-  gst_cl_client_fail (self->common->client, error);
-  GST_BASE_TRANSFORM_GET_CLASS (self)->stop (transform);
-  return FALSE;
+  self->in = self->out = (GstCLFrameInfo){ 0 };
+  return gst_cl_common_start (self->common);
 }
 
 static gboolean
@@ -40,22 +30,15 @@ static gboolean
 gst_cl_base_transform_set_caps (GstBaseTransform *transform, GstCaps *in, GstCaps *out)
 {
   GstCLBaseTransform *self = GST_CL_BASE_TRANSFORM (transform);
-  g_autoptr (GError) error = NULL;
 
   self->input_on_device = gst_cl_caps_are_on_device (in);
+  self->output_on_device = gst_cl_caps_are_on_device (out);
   if (gst_base_transform_is_passthrough (transform))
     return TRUE;
+  gst_cl_common_renew (self->common);
   /* Output that is no video keeps the input's metas as they are. */
-  if (gst_structure_has_name (gst_caps_get_structure (out, 0), GST_CL_CAPS_TENSORS))
-    out = in;
-  self->output_on_device = gst_cl_caps_are_on_device (out);
-  if (!gst_cl_frame_info_from_caps (&self->in, in) ||
-      !gst_cl_frame_info_from_caps (&self->out, out))
-    return FALSE;
-  if (gst_cl_common_renew (self->common, &error))
-    return TRUE;
-  gst_cl_client_fail (self->common->client, error);
-  return FALSE;
+  return gst_cl_frame_info_from_caps (&self->in, in) &&
+      gst_cl_frame_info_from_caps (&self->out, gst_cl_caps_are_tensors (out) ? in : out);
 }
 
 static gboolean
@@ -99,7 +82,7 @@ gst_cl_base_transform_propose_allocation (
 static gboolean
 gst_cl_base_transform_decide_allocation (GstBaseTransform *transform, GstQuery *query)
 {
-  return gst_cl_output_decide_allocation (query);
+  return gst_cl_output_decide_allocation (GST_CL_BASE_TRANSFORM (transform)->common, query);
 }
 
 static gboolean
@@ -129,19 +112,13 @@ is_format_warning (GstMessage *message)
   return g_error_matches (warning, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT);
 }
 
-static gboolean
-is_flushing (GstPad *pad)
-{
-  GST_CL_HOLD (GST_OBJECT_GET_LOCK (pad));
-  return GST_PAD_IS_FLUSHING (pad);
-}
-
 /* The parent warns "not negotiated" when a stop or a seek is all that keeps its caps from going
  * out. It tries again with the next frame, and a bad buffer would have been discarded anyway. */
 static gboolean
 gst_cl_base_transform_post_message (GstElement *element, GstMessage *message)
 {
-  if (!is_format_warning (message) || !is_flushing (GST_BASE_TRANSFORM_SRC_PAD (element)))
+  if (!is_format_warning (message) ||
+      gst_cl_check_not_flushing (GST_BASE_TRANSFORM_SRC_PAD (element), NULL))
     return GST_ELEMENT_CLASS (parent_class)->post_message (element, message);
   gst_message_unref (message);
   return TRUE;
@@ -158,23 +135,57 @@ note_upload (GstCLBaseTransform *self, GstBuffer *input)
   gst_cl_common_check_round_trip (self->common, GST_BASE_TRANSFORM_SINK_PAD (self));
 }
 
+/* Returns `memory` itself, with a new reference, if the element leaves the frame as it is. */
+static GstCLMemory *
+process (GstCLBaseTransform *self, GstCLMemory *memory, GstBuffer *input, GstBuffer *output,
+    GError **error)
+{
+  GstCLBaseTransformClass *klass = GST_CL_BASE_TRANSFORM_GET_CLASS (self);
+  GstCLClient *client = self->common->client;
+
+  if (!klass->process)
+    return gst_cl_memory_ref (memory);
+
+  g_autoptr (GstCLNode) frame = gst_cl_memory_get_node (memory, client, error);
+  g_autoptr (GstCLNode) made = frame ? klass->process (self, frame, input, output, error) : NULL;
+  g_autoptr (GstCLNode) result = made ? gst_cl_output_prepare (self->common, made, error) : NULL;
+  if (!result)
+    return NULL;
+  return result == frame ? gst_cl_memory_ref (memory) : gst_cl_memory_new (client, result);
+}
+
+/* NULL without an error is a gap. */
+static GstCLMemory *
+make_frame (GstCLBaseTransform *self, GstBuffer *input, GstBuffer *output, GError **error)
+{
+  GstCLBaseTransformClass *klass = GST_CL_BASE_TRANSFORM_GET_CLASS (self);
+  GstCLCommon *common = self->common;
+
+  if (self->input_on_device && gst_cl_common_follow (common, input) && klass->open &&
+      !klass->open (self, error))
+    return NULL;
+  if (klass->process && !self->has_uploaded)
+    note_upload (self, input);
+  gst_cl_live_begin_frame (common, GST_BUFFER_DURATION (input));
+
+  g_autoptr (GstCLMemory) memory = gst_cl_input_get_memory (common, input, &self->in, error);
+  g_autoptr (GstCLMemory) result = memory ? process (self, memory, input, output, error) : NULL;
+  if (result && !self->output_on_device) {
+    g_autoptr (GstCLMemory) on_device = result;
+
+    result = gst_cl_memory_download (on_device, common->client, error);
+  }
+  return !*error && gst_cl_live_end_frame (common, error) ? g_steal_pointer (&result) : NULL;
+}
+
 static GstBuffer *
 make_output (GstCLBaseTransform *self, GstBuffer *input, GError **error)
 {
-  if (self->input_on_device && gst_cl_common_follow (self->common, input) &&
-      !call_open (self, error))
-    return NULL;
-  if (self->output_on_device && !self->has_uploaded)
-    note_upload (self, input);
-
-  g_autoptr (GstCLMemory) frame = gst_cl_input_get_frame (self->common, input, &self->in, error);
   g_autoptr (GstBuffer) output = gst_buffer_new ();
-  if (!frame)
-    return NULL;
+
   gst_buffer_copy_into (output, input, GST_BUFFER_COPY_FLAGS | GST_BUFFER_COPY_TIMESTAMPS, 0, -1);
 
-  g_autoptr (GstCLMemory) result =
-      GST_CL_BASE_TRANSFORM_GET_CLASS (self)->process (self, frame, input, output, error);
+  g_autoptr (GstCLMemory) result = make_frame (self, input, output, error);
   if (!result)
     return NULL;
   if (result == gst_cl_memory_of (input) && !gst_buffer_iterate_meta (output, &(gpointer){ NULL }))
@@ -205,8 +216,10 @@ gst_cl_base_transform_prepare_output_buffer (
       gst_base_transform_is_passthrough (transform) ? input : make_output (self, input, &error);
   if (*output)
     return GST_FLOW_OK;
-  if (error && gst_cl_common_report (self->common, error) != GST_FLOW_OK)
-    return GST_FLOW_ERROR;
+
+  GstFlowReturn flow = error ? gst_cl_common_report (self->common, error) : GST_FLOW_OK;
+  if (flow != GST_FLOW_OK)
+    return flow;
   if (!error && GST_CLOCK_TIME_IS_VALID (pts))
     gst_pad_push_event (transform->srcpad, gst_event_new_gap (pts, duration));
   return GST_BASE_TRANSFORM_FLOW_DROPPED;

@@ -39,11 +39,11 @@ typedef struct {
   /* Optional. The API of a meta that the element asks upstream for, and does not pass on. */
   GType consumes;
 
-  /* Optional. Called at the start, and again if the element moves to another context. */
+  /* Optional. Called when the element has moved to another context. */
   gboolean (*open) (GstCLBaseTransform *self, GError **error);
-  /* Returns the output's frame, which may be `frame` with a new reference. `output` has the input's
-   * timestamps, and takes any new metas. NULL without an error makes the frame a gap. */
-  GstCLMemory *(*process) (GstCLBaseTransform *self, GstCLMemory *frame, GstBuffer *input,
+  /* As GstCLFilterFuncs.process(). Without it the frame goes out as it came. Either way it is
+   * downloaded if the output's caps are for the host. */
+  GstCLNode *(*process) (GstCLBaseTransform *self, GstCLNode *frame, GstBuffer *input,
       GstBuffer *output, GError **error);
 } GstCLBaseTransformClass;
 

@@ -7,6 +7,12 @@ gst_cl_caps_are_on_device (const GstCaps *caps)
   return gst_caps_features_contains (gst_caps_get_features (caps, 0), GST_CL_CAPS_DEVICE);
 }
 
+gboolean
+gst_cl_caps_are_tensors (const GstCaps *caps)
+{
+  return gst_structure_has_name (gst_caps_get_structure (caps, 0), GST_CL_CAPS_TENSORS);
+}
+
 /* The same video, in the memory that `feature` names. */
 GstCaps *
 gst_cl_caps_in_memory (const GstCaps *caps, const gchar *feature)

@@ -8,6 +8,7 @@
 #define GST_CL_CAPS_SYSTEM GST_CAPS_FEATURE_MEMORY_SYSTEM_MEMORY
 
 gboolean gst_cl_caps_are_on_device (const GstCaps *caps);
+gboolean gst_cl_caps_are_tensors (const GstCaps *caps);
 GstCaps *gst_cl_caps_in_memory (const GstCaps *caps, const gchar *feature);
 GstCaps *gst_cl_caps_filter (GstCaps *caps, GstCaps *filter);
 GstCaps *gst_cl_caps_prefer_unconverted (GstPad *pad, GstCaps *choices);

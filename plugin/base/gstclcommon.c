@@ -5,8 +5,10 @@
  * device that somebody chose, and an element with a choice opens it to answer. */
 #include "gstclcommon.h"
 
+#include "device/gstclbuilder.h"
+#include "graph/gstclmemory.h"
+#include "gstcllive.h"
 #include "gstclmeta.h"
-#include "memory/gstclmemory.h"
 
 /* A field of the query. */
 #define CHOSEN_ONLY "gst-cl-chosen-only"
@@ -185,24 +187,39 @@ keep_context (GstCLCommon *common, GstCLContext *context)
   GST_OBJECT_UNLOCK (common->element);
 }
 
-static gboolean
-move_to (GstCLCommon *common, GstCLContext *context, GError **error)
+/* Waits for the client's builds and jobs. Frames that it made keep working. */
+static void
+close_client (GstCLCommon *common)
 {
-  GstCLArena *arena = gst_cl_arena_new (context, common->client, error);
+  g_autoptr (GstCLClient) client = g_steal_pointer (&common->client);
 
-  if (!arena)
-    return FALSE;
-  keep_context (common, context);
-  g_clear_pointer (&common->arena, gst_cl_arena_close);
-  common->arena = arena;
-  return TRUE;
+  if (!client)
+    return;
+  g_mutex_lock (&client->context->graph_lock);
+  GstCLBuilder *builder = g_steal_pointer (&client->builder);
+  g_mutex_unlock (&client->context->graph_lock);
+
+  g_clear_pointer (&builder, gst_cl_builder_free);
+  gst_cl_client_wait (client, 0);
+  gst_cl_storage_free_idle (client, TRUE);
 }
 
-/* Starts a new arena, which frees the storage that the old one kept. For a change of caps. */
-gboolean
-gst_cl_common_renew (GstCLCommon *common, GError **error)
+static void
+move_to (GstCLCommon *common, GstCLContext *context)
 {
-  return move_to (common, common->arena->context, error);
+  close_client (common);
+  keep_context (common, context);
+  common->client = gst_cl_client_new (context, common->element);
+  common->client->fuses = common->fuses;
+  memset (&common->live, 0, sizeof common->live);
+}
+
+/* For a change of caps. */
+void
+gst_cl_common_renew (GstCLCommon *common)
+{
+  gst_cl_storage_free_idle (common->client, FALSE);
+  gst_cl_live_renew (common);
 }
 
 /* Returns whether the element has moved to the context of `input`, whose caps are on the device. */
@@ -211,8 +228,10 @@ gst_cl_common_follow (GstCLCommon *common, GstBuffer *input)
 {
   const GstCLMemory *frame = gst_cl_memory_of (input);
 
-  return common->follows && frame && frame->arena->context != common->arena->context &&
-      move_to (common, frame->arena->context, NULL);
+  if (!common->follows || !frame || frame->client->context == common->client->context)
+    return FALSE;
+  move_to (common, frame->client->context);
+  return TRUE;
 }
 
 static void
@@ -223,21 +242,37 @@ set_started (GstCLCommon *common, gboolean started)
   GST_OBJECT_UNLOCK (common->element);
 }
 
-/* Call gst_cl_common_stop() afterwards, whatever the result. */
+static gboolean
+read_environment (GstCLCommon *common, GError **error)
+{
+  static const gchar *const storages[] = { "buffer", "image", NULL };
+  static const gchar *const off_on[] = { "0", "1", NULL };
+
+  common->fuses = common->builds_ahead = TRUE;
+  /* GST_CL_STORAGE has no effect. It is accepted, so that what sets it keeps working. */
+  return gst_cl_getenv_choice ("GST_CL_STORAGE", storages, &(gint){ 0 }, error) &&
+      gst_cl_getenv_choice ("GST_CL_FUSE", off_on, &common->fuses, error) &&
+      gst_cl_getenv_choice ("GST_CL_BUILD_AHEAD", off_on, &common->builds_ahead, error);
+}
+
+/* A failure is posted. */
 gboolean
-gst_cl_common_start (GstCLCommon *common, GError **error)
+gst_cl_common_start (GstCLCommon *common)
 {
   g_autofree gchar *device = chosen_device (common);
-
-  common->client = gst_cl_client_new (common->element);
-  common->follows = device == NULL;
-  common->moment = (GstCLFrameTime){ 0 };
-  gst_cl_settings_take_snapshot (common->settings);
-
+  g_autoptr (GError) error = NULL;
   g_autoptr (GstCLContext) context =
-      device ? gst_cl_context_open (device, error) : find_context (common->element, error);
-  if (!context || !move_to (common, context, error))
+      device ? gst_cl_context_open (device, &error) : find_context (common->element, &error);
+
+  if (!context || !read_environment (common, &error)) {
+    gst_cl_post (common->element, GST_MESSAGE_ERROR, error);
     return FALSE;
+  }
+  common->output = common->element->srcpads->data;
+  common->follows = device == NULL;
+  common->time = (GstCLFrameTime){ 0 };
+  gst_cl_settings_reset (common->settings);
+  move_to (common, context);
   set_started (common, TRUE);
   return TRUE;
 }
@@ -246,10 +281,7 @@ void
 gst_cl_common_stop (GstCLCommon *common)
 {
   set_started (common, FALSE);
-  if (common->client)
-    gst_cl_client_wait (common->client, 0);
-  g_clear_pointer (&common->arena, gst_cl_arena_close);
-  g_clear_pointer (&common->client, gst_cl_client_unref);
+  close_client (common);
 }
 
 /* Brings `time` and the controlled properties to the next frame. A frame without a timestamp keeps
@@ -262,7 +294,7 @@ gst_cl_common_set_time (GstCLCommon *common, const GstSegment *segment, GstClock
       : GST_CLOCK_TIME_NONE;
 
   if (GST_CLOCK_TIME_IS_VALID (time)) {
-    common->moment.time = (gfloat) ((gdouble) time / GST_SECOND);
+    common->time.time = (gfloat) ((gdouble) time / GST_SECOND);
     gst_object_sync_values (GST_OBJECT (common->element), time);
   }
 }
@@ -271,6 +303,8 @@ gst_cl_common_set_time (GstCLCommon *common, const GstSegment *segment, GstClock
 GstFlowReturn
 gst_cl_common_report (GstCLCommon *common, const GError *error)
 {
+  if (g_error_matches (error, GST_CL_ERROR_FLUSHING))
+    return GST_FLOW_FLUSHING;
   if (g_error_matches (error, GST_CL_ERROR_BAD_BUFFER)) {
     gst_cl_post (common->element, GST_MESSAGE_WARNING, error);
     return GST_FLOW_OK;
@@ -303,7 +337,7 @@ gst_cl_common_check_round_trip (GstCLCommon *common, GstPad *pad)
 {
   g_autoptr (GstQuery) query = gst_query_new_custom (GST_QUERY_CUSTOM,
       gst_structure_new (
-          LAST_ON_DEVICE, "context", GST_TYPE_CL_CONTEXT, common->arena->context, NULL));
+          LAST_ON_DEVICE, "context", GST_TYPE_CL_CONTEXT, common->client->context, NULL));
   const gchar *last = gst_pad_peer_query (pad, query)
       ? gst_structure_get_string (gst_query_get_structure (query), "element")
       : NULL;

@@ -1,9 +1,9 @@
-/* What ties an element to a context: its `device` and `stats`, the search among its neighbours, its
- * client and arena, and where it is in the stream. It asks nothing of the element's base class. */
+/* The part that all elements have in common, whatever their base class: `device` and `stats`, the
+ * search for a context, the client, and where the element is in its stream. */
 #pragma once
 
+#include "gstclhistory.h"
 #include "gstclsettings.h"
-#include "graph/gstclstep.h"
 
 typedef struct {
   GstElement *element;
@@ -11,12 +11,25 @@ typedef struct {
   /* For the streaming thread, from start to stop. */
   GstCLSettings *settings;
   GstCLClient *client;
-  GstCLArena *arena;
-  GstCLFrameTime moment;
+  GstPad *output;
+  GstCLFrameTime time;
+  GstCLHistory history;
 
   /*< private >*/
   /* The element has no device of its own, and moves to that of the frames which arrive. */
   gboolean follows;
+  /* From the environment. */
+  gboolean fuses, builds_ahead;
+  /* For gstcloutput.c: how many elements read each frame, and whether one of them is a sink. */
+  gboolean knows_readers, may_be_mapped;
+  guint n_readers;
+  /* For gstcllive.c. */
+  struct {
+    gboolean has_foreseen;
+    gint n_queries, n_slow;
+    gint64 last_frame_us;
+  } live;
+
   /* The element's object lock guards the rest. The context is kept until the NULL state, because
    * opening a GPU takes a good part of a second. */
   GstCLContext *context;
@@ -30,8 +43,8 @@ void gst_cl_common_class_init (gpointer element_class);
 GstCLCommon *gst_cl_common_new (gpointer element);
 GstCLCommon *gst_cl_common_of (gpointer element);
 
-gboolean gst_cl_common_start (GstCLCommon *common, GError **error);
-gboolean gst_cl_common_renew (GstCLCommon *common, GError **error);
+gboolean gst_cl_common_start (GstCLCommon *common);
+void gst_cl_common_renew (GstCLCommon *common);
 gboolean gst_cl_common_follow (GstCLCommon *common, GstBuffer *input);
 void gst_cl_common_stop (GstCLCommon *common);
 

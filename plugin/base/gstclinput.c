@@ -4,7 +4,6 @@
 
 #include "memory/gstclimport.h"
 #include "memory/gstclpool.h"
-#include "graph/gstclnode.h"
 
 /* The crop meta that is applied on the way in: one whose size is that of the caps. */
 const GstVideoCropMeta *
@@ -21,32 +20,33 @@ static GstCLMemory *
 upload (GstCLCommon *common, GstBuffer *buffer, const GstCLFrameInfo *info, guint x, guint y,
     GError **error)
 {
-  GstCLStorage *device = gst_cl_import (common->arena, buffer, info, x, y, error);
+  GstCLStorage *device = gst_cl_import (common->client, buffer, info, x, y, error);
 
-  return device ? gst_cl_memory_new_on_device (common->arena, info, device) : NULL;
+  return device ? gst_cl_memory_new_stored (common->client, info, device) : NULL;
 }
 
-/* Caps can give the same bytes a new meaning. */
-static GstCLMemory *
-relabel (GstCLCommon *common, GstCLMemory *frame, const GstCLFrameInfo *info, GError **error)
-{
-  if (gst_cl_frame_info_equal (&frame->info, info))
-    return gst_cl_memory_ref (frame);
-
-  GstCLStorage *device = gst_cl_memory_get_device (frame, common->arena, error);
-  return device ? gst_cl_memory_new_on_device (common->arena, info, device) : NULL;
-}
-
+/* The frame `info` whose corner is at (x, y) in `frame`. Caps can give the same bytes a new
+ * meaning. */
 static GstCLMemory *
 cut (GstCLCommon *common, GstCLMemory *frame, const GstCLFrameInfo *info, guint x, guint y,
     GError **error)
 {
   GstCLFrameInfo whole = gst_cl_frame_info_resized (info, frame->info.width, frame->info.height);
-  g_autoptr (GstCLStep) step = gst_cl_step_new_crop (&whole, info, (gint) x, (gint) y);
-  g_autoptr (GstCLMemory) labelled = relabel (common, frame, &whole, error);
 
-  return labelled ? gst_cl_recipe_apply (labelled, step, NULL, common->moment, common->arena, error)
-                  : NULL;
+  if (gst_cl_frame_info_equal (&frame->info, info))
+    return gst_cl_memory_ref (frame);
+
+  g_autoptr (GstCLNode) node = gst_cl_memory_get_node (frame, common->client, error);
+  if (!node)
+    return NULL;
+  if (!gst_cl_frame_info_equal (&frame->info, &whole))
+    gst_cl_node_take (&node, gst_cl_node_relabel (node, &whole));
+  if (!gst_cl_frame_info_equal (&whole, info)) {
+    g_autoptr (GstCLStep) step = gst_cl_step_new_crop (&whole, info, (gint) x, (gint) y);
+
+    gst_cl_node_take (&node, gst_cl_node_apply (node, step, common->client));
+  }
+  return gst_cl_memory_new (common->client, node);
 }
 
 /* The window is uploaded alone. If it starts between two chroma samples, it is uploaded from the
@@ -78,18 +78,18 @@ check_crop (const GstVideoCropMeta *crop, guint width, guint height, GError **er
 
 /* The result's own description is `info`. */
 GstCLMemory *
-gst_cl_input_get_frame (
+gst_cl_input_get_memory (
     GstCLCommon *common, GstBuffer *buffer, const GstCLFrameInfo *info, GError **error)
 {
   const GstVideoCropMeta *crop = gst_cl_input_get_crop (buffer, info);
   GstCLMemory *frame = gst_cl_memory_of (buffer);
 
-  if (frame && frame->arena->context == common->arena->context &&
+  if (frame && frame->client->context == common->client->context &&
       frame->info.format == info->format) {
     if (crop && !check_crop (crop, frame->info.width, frame->info.height, error))
       return NULL;
     if (gst_cl_frame_info_same_shape (&frame->info, info))
-      return relabel (common, frame, info, error);
+      return cut (common, frame, info, 0, 0, error);
     if (crop)
       return cut (common, frame, info, crop->x, crop->y, error);
   }
@@ -101,6 +101,16 @@ gst_cl_input_get_frame (
           picture ? picture->height : crop->height, error))
     return NULL;
   return upload_window (common, buffer, info, crop, error);
+}
+
+/* The same, for an element that works on the frame. */
+GstCLNode *
+gst_cl_input_get_node (
+    GstCLCommon *common, GstBuffer *buffer, const GstCLFrameInfo *info, GError **error)
+{
+  g_autoptr (GstCLMemory) memory = gst_cl_input_get_memory (common, buffer, info, error);
+
+  return memory ? gst_cl_memory_get_node (memory, common->client, error) : NULL;
 }
 
 /* Tells upstream which metas are understood and, if it makes system memory, what uploads fastest.
@@ -121,7 +131,7 @@ gst_cl_input_propose_allocation (GstCLCommon *common, GstQuery *query)
     return;
 
   g_autoptr (GstBufferPool) pool =
-      needs_pool ? gst_cl_host_pool_new (common->arena->context) : NULL;
+      needs_pool ? gst_cl_host_pool_new (common->client->context) : NULL;
   if (pool) {
     GstStructure *config = gst_buffer_pool_get_config (pool);
 
@@ -129,13 +139,4 @@ gst_cl_input_propose_allocation (GstCLCommon *common, GstQuery *query)
     gst_buffer_pool_set_config (pool, config);
   }
   gst_query_add_allocation_pool (query, pool, info.layout.size, 0, 0);
-}
-
-/* Frames come from the element's arena and have the default layout, whatever downstream offers. */
-gboolean
-gst_cl_output_decide_allocation (GstQuery *query)
-{
-  while (gst_query_get_n_allocation_pools (query) > 0)
-    gst_query_remove_nth_allocation_pool (query, 0);
-  return TRUE;
 }

@@ -3,10 +3,11 @@
 
 #include "gstclcommon.h"
 #include "gstclcaps.h"
-#include "memory/gstclmemory.h"
+#include "graph/gstclmemory.h"
 
-GstCLMemory *gst_cl_input_get_frame (
+GstCLMemory *gst_cl_input_get_memory (
+    GstCLCommon *common, GstBuffer *buffer, const GstCLFrameInfo *info, GError **error);
+GstCLNode *gst_cl_input_get_node (
     GstCLCommon *common, GstBuffer *buffer, const GstCLFrameInfo *info, GError **error);
 const GstVideoCropMeta *gst_cl_input_get_crop (GstBuffer *buffer, const GstCLFrameInfo *info);
 void gst_cl_input_propose_allocation (GstCLCommon *common, GstQuery *query);
-gboolean gst_cl_output_decide_allocation (GstQuery *query);

@@ -1,21 +1,30 @@
 /* A plan is what an element does to every frame until its properties or caps change. */
 #include "gstclplan.h"
 
-/* An empty plan passes frames through. */
-GstCLPlan *
-gst_cl_plan_new (GstCLCommon *common, const GstCLFrameInfo *in, const GstCLFrameInfo *out)
-{
-  GstCLPlan *plan = g_new0 (GstCLPlan, 1);
+#include "graph/gstclcanvas.h"
+#include "graph/gstclscheduler.h"
 
-  *plan = (GstCLPlan){ common->settings, &plan->ends[0], &plan->ends[1], common,
-    gst_cl_placement_shift (0, 0), { *in, *out },
-    g_ptr_array_new_with_free_func ((GDestroyNotify) gst_cl_step_unref) };
+/* An empty plan passes its first input through. */
+GstCLPlan *
+gst_cl_plan_new (
+    GstCLCommon *common, const GstCLFrameInfo *in, guint n_inputs, const GstCLFrameInfo *out)
+{
+  GstCLPlan *plan = g_malloc (sizeof *plan + (1 + n_inputs) * sizeof *in);
+
+  *plan = (GstCLPlan){ common->settings, &plan->frames[1], &plan->frames[0], n_inputs, common,
+    gst_cl_placement_shift (0, 0),
+    .steps = g_ptr_array_new_with_free_func ((GDestroyNotify) gst_cl_step_unref) };
+  plan->frames[0] = *out;
+  for (guint i = 0; i < n_inputs; i++)
+    plan->frames[1 + i] = in[i];
   return plan;
 }
 
 void
 gst_cl_plan_free (GstCLPlan *plan)
 {
+  if (plan->data)
+    plan->free_data (plan->data);
   g_ptr_array_unref (plan->steps);
   g_free (plan);
 }
@@ -34,7 +43,9 @@ gst_cl_plan_get_frame (const GstCLPlan *plan)
 {
   guint n_steps = plan->steps->len;
 
-  return n_steps ? &((const GstCLStep *) plan->steps->pdata[n_steps - 1])->out : plan->in;
+  return n_steps           ? &((const GstCLStep *) plan->steps->pdata[n_steps - 1])->out
+      : plan->n_inputs > 0 ? plan->in
+                           : plan->out;
 }
 
 /* Adds a step from the frame so far to `out`; with no operation it only converts. A parameter that
@@ -57,6 +68,19 @@ gst_cl_plan_add (GstCLPlan *plan, GstCLBuiltin *builtin, const GstCLFrameInfo *o
   return gst_cl_plan_add_step (plan, step);
 }
 
+/* Gives the step a table of constant data. */
+gboolean
+gst_cl_plan_set_table (
+    const GstCLPlan *plan, GstCLStep *step, const gchar *name, GBytes *data, GError **error)
+{
+  g_autoptr (GstCLNode) table =
+      gst_cl_node_new_table (gst_cl_storage_new_table (plan->common->client, data, error));
+
+  if (table)
+    gst_cl_step_set_table (step, name, table);
+  return table != NULL;
+}
+
 /* `deed` completes "Interlaced video cannot be ...". */
 gboolean
 gst_cl_plan_require_progressive (const GstCLPlan *plan, const gchar *deed, GError **error)
@@ -66,56 +90,127 @@ gst_cl_plan_require_progressive (const GstCLPlan *plan, const gchar *deed, GErro
           "Interlaced video cannot be %s. Deinterlace it first", deed);
 }
 
-static GstCLMemory *
-apply_from (const GstCLPlan *plan, guint first, GstCLMemory *frame, GError **error)
+static gboolean
+has_inputs_of_its_own (const GstCLStep *step)
 {
-  GstCLMemory *result = gst_cl_memory_ref (frame);
+  return gst_cl_op_has (step->op, GST_CL_OP_READS_ORIGINAL) ||
+      gst_cl_op_has (step->op, GST_CL_OP_RECURSIVE);
+}
 
-  for (guint i = first; result && i < plan->steps->len; i++) {
-    g_autoptr (GstCLMemory) before = result;
+static gsize
+find_largest_frame (const GstCLPlan *plan)
+{
+  gsize largest = 0;
 
-    result = gst_cl_recipe_apply (
-        before, plan->steps->pdata[i], &frame, plan->common->moment, plan->common->arena, error);
+  for (guint i = 0; i < plan->steps->len; i++)
+    largest = MAX (largest, ((const GstCLStep *) plan->steps->pdata[i])->out.layout.size);
+  return largest;
+}
+
+/* Whether the plan can be applied, and can take the place of `running`, which may be NULL. A frame
+ * that is too large for the device is no fault in itself, because it may never be stored. */
+gboolean
+gst_cl_plan_check (const GstCLPlan *plan, const GstCLPlan *running, GError **error)
+{
+  const GstCLContext *context = plan->common->client->context;
+
+  for (guint i = 0; i < plan->steps->len; i++) {
+    const GstCLStep *step = plan->steps->pdata[i];
+
+    if (!has_inputs_of_its_own (step) && gst_cl_step_n_inputs (step) > plan->n_inputs)
+      return GST_CL_FAIL (error, GST_CL_ERROR_SETTINGS, "The filter needs %u inputs, and has %u",
+          gst_cl_step_n_inputs (step), plan->n_inputs);
   }
-  return result;
+  return !running ||
+      find_largest_frame (plan) <= MAX (context->max_allocation, find_largest_frame (running)) ||
+      GST_CL_FAIL (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NO_SPACE_LEFT,
+          "A frame would take %" G_GSIZE_FORMAT
+          " bytes, and %s allocates at most %" G_GUINT64_FORMAT,
+          find_largest_frame (plan), context->device->name, (guint64) context->max_allocation);
 }
 
-/* A step whose operation has a side gets `frame` itself as that. */
-GstCLMemory *
-gst_cl_plan_apply (const GstCLPlan *plan, GstCLMemory *frame, GError **error)
+static GstCLNode *
+apply_recursive (
+    const GstCLStep *step, GstCLNode *frame, GstCLHistory *history, GstCLClient *client)
 {
-  return apply_from (plan, 0, frame, error);
+  g_autoptr (GstCLNode) before = gst_cl_history_get (history, &step->out);
+
+  if (!before)
+    before = gst_cl_node_new_flat (&step->out, (const gdouble[4]){ 0 }, client);
+
+  g_autoptr (GstCLNode) pending = gst_cl_node_new_step (
+      step, (GstCLNode *[]){ frame, before }, (GstCLFrameTime){ history->age }, client);
+  GstCLNode *stored = gst_cl_node_store (pending);
+  gst_cl_history_set (history, stored);
+  return stored;
 }
 
+static GstCLNode *
+apply (const GstCLPlan *plan, GstCLNode *const *frames, GstCLHistory *history)
+{
+  GstCLCommon *common = plan->common;
+  g_autoptr (GstCLNode) original = gst_cl_node_ref (frames[0]);
+
+  /* It will be computed anyway, so the first step need not compute it again. */
+  for (guint i = 0; i < plan->steps->len; i++) {
+    if (gst_cl_op_has (((const GstCLStep *) plan->steps->pdata[i])->op, GST_CL_OP_READS_ORIGINAL))
+      gst_cl_node_take (&original, gst_cl_node_store (original));
+  }
+
+  GstCLNode *frame = gst_cl_node_ref (original);
+  for (guint i = 0; i < plan->steps->len; i++) {
+    const GstCLStep *step = plan->steps->pdata[i];
+    GstCLNode *inputs[GST_CL_MAX_OP_INPUTS] = { frame, original };
+
+    for (guint k = 1; !has_inputs_of_its_own (step) && k < gst_cl_step_n_inputs (step); k++)
+      inputs[k] = frames[k];
+    gst_cl_node_take (&frame,
+        gst_cl_op_has (step->op, GST_CL_OP_RECURSIVE)
+            ? apply_recursive (step, frame, history, common->client)
+            : gst_cl_node_new_step (step, inputs, common->time, common->client));
+  }
+  return frame;
+}
+
+/* Each step's first input is what the step before made. Its input n is frames[n]. */
+GstCLNode *
+gst_cl_plan_apply (const GstCLPlan *plan, GstCLNode *const *frames)
+{
+  return apply (plan, frames, &plan->common->history);
+}
+
+/* In GstCLFilterFuncs.foresee(): has the plan's steps built ahead, and empties it for the next.
+ * Only their operations, frames, constants and `keeps_chroma` count, so they need no other numbers.
+ */
 void
-gst_cl_feedback_clear (GstCLFeedback *feedback)
+gst_cl_plan_foresee (GstCLPlan *plan)
 {
-  g_clear_pointer (&feedback->frame, gst_cl_memory_unref);
-  feedback->age = 0;
+  g_autoptr (GPtrArray) frames =
+      g_ptr_array_new_with_free_func ((GDestroyNotify) gst_cl_node_unref);
+  GstCLHistory history = { 0 };
+
+  for (guint i = 0; i < MAX (plan->n_inputs, GST_CL_MAX_OP_INPUTS); i++)
+    g_ptr_array_add (
+        frames, gst_cl_node_new_given (i < plan->n_inputs ? &plan->in[i] : plan->out, NULL));
+
+  g_autoptr (GstCLNode) frame = apply (plan, (GstCLNode **) frames->pdata, &history);
+  gst_cl_scheduler_foresee (frame, plan->common->client);
+  gst_cl_history_set (&history, NULL);
+  g_ptr_array_set_size (plan->steps, 0);
 }
 
-/* The first step's side is what that step made of the frame before, and its `index` is how many
- * frames have gone into that. At 0 the side means nothing. */
-GstCLMemory *
-gst_cl_plan_apply_recursively (
-    const GstCLPlan *plan, GstCLMemory *frame, GstCLFeedback *feedback, GError **error)
+/* The same for one step to the plan's output. */
+void
+gst_cl_plan_foresee_op (GstCLPlan *plan, GstCLBuiltin *builtin)
 {
-  const GstCLStep *step = plan->steps->len > 0 ? plan->steps->pdata[0] : NULL;
-  GstCLArena *arena = plan->common->arena;
+  gst_cl_plan_add (plan, builtin, plan->out);
+  gst_cl_plan_foresee (plan);
+}
 
-  if (!step || (feedback->frame && !gst_cl_frame_info_equal (&feedback->frame->info, &step->out)))
-    gst_cl_feedback_clear (feedback);
-  if (!step)
-    return gst_cl_memory_ref (frame);
-  if (!feedback->frame)
-    feedback->frame = gst_cl_recipe_new_flat (&step->out, (const gdouble[4]){ 0 }, arena);
-
-  GstCLMemory *computed = gst_cl_recipe_compute (
-      frame, step, &feedback->frame, (GstCLFrameTime){ feedback->age }, arena, error);
-  if (!computed)
-    return NULL;
-  gst_cl_memory_unref (feedback->frame);
-  feedback->frame = computed;
-  feedback->age = MIN (feedback->age + 1, G_MAXUINT16);
-  return apply_from (plan, 1, feedback->frame, error);
+/* On a GPU an operation's stand-in suits any frames, so it is worth foreseeing the operations that
+ * only other caps would need. */
+gboolean
+gst_cl_plan_foresees_any_caps (const GstCLPlan *plan)
+{
+  return gst_cl_context_builds_in_background (plan->common->client->context);
 }

@@ -1,40 +1,43 @@
 /* A plan is what an element does to every frame until its properties or caps change. */
 #pragma once
 
+#include "graph/gstclnode.h"
 #include "gstclcommon.h"
 #include "gstclmeta.h"
-#include "graph/gstclnode.h"
 
 typedef struct {
   const GstCLSettings *settings;
+  /* `in` is an array. */
   const GstCLFrameInfo *in, *out;
+  guint n_inputs;
   GstCLCommon *common;
-  /* Where the steps put the picture. */
+  /* Where the steps put the first input's picture. */
   GstCLPlacement placement;
+  /* Optional: what else the element has worked out for these settings and caps. */
+  gpointer data;
+  GDestroyNotify free_data;
 
   /*< private >*/
-  GstCLFrameInfo ends[2];
   GPtrArray *steps;
+  GstCLFrameInfo frames[];
 } GstCLPlan;
 
 GstCLPlan *gst_cl_plan_new (
-    GstCLCommon *common, const GstCLFrameInfo *in, const GstCLFrameInfo *out);
+    GstCLCommon *common, const GstCLFrameInfo *in, guint n_inputs, const GstCLFrameInfo *out);
 void gst_cl_plan_free (GstCLPlan *plan);
 
 const GstCLFrameInfo *gst_cl_plan_get_frame (const GstCLPlan *plan);
 GstCLStep *gst_cl_plan_add (GstCLPlan *plan, GstCLBuiltin *builtin, const GstCLFrameInfo *out);
 GstCLStep *gst_cl_plan_add_step (GstCLPlan *plan, GstCLStep *step);
+gboolean gst_cl_plan_set_table (
+    const GstCLPlan *plan, GstCLStep *step, const gchar *name, GBytes *data, GError **error);
 gboolean gst_cl_plan_require_progressive (const GstCLPlan *plan, const gchar *deed, GError **error);
+gboolean gst_cl_plan_check (const GstCLPlan *plan, const GstCLPlan *running, GError **error);
 
-/* What a recursive filter remembers. A zeroed structure is empty. */
-typedef struct {
-  GstCLMemory *frame;
-  guint age;
-} GstCLFeedback;
+GstCLNode *gst_cl_plan_apply (const GstCLPlan *plan, GstCLNode *const *frames);
 
-GstCLMemory *gst_cl_plan_apply (const GstCLPlan *plan, GstCLMemory *frame, GError **error);
-GstCLMemory *gst_cl_plan_apply_recursively (
-    const GstCLPlan *plan, GstCLMemory *frame, GstCLFeedback *feedback, GError **error);
-void gst_cl_feedback_clear (GstCLFeedback *feedback);
+void gst_cl_plan_foresee (GstCLPlan *plan);
+void gst_cl_plan_foresee_op (GstCLPlan *plan, GstCLBuiltin *builtin);
+gboolean gst_cl_plan_foresees_any_caps (const GstCLPlan *plan);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstCLPlan, gst_cl_plan_free)

@@ -3,17 +3,17 @@
 
 #define MAX_UNROLLED_TAPS 12
 
-#define SCALE(function, kind, flags) \
-  { \
-    "scale.cl", function, kind, GST_CL_OP_ANY_SPACE | (flags) \
-  }
+#define AS_STORED (GST_CL_OP_ANY_SPACE | GST_CL_OP_AVERAGES)
 
-static GstCLBuiltin nearest = SCALE ("gst_cl_scale_nearest", GST_CL_OP_MOVE, 0);
-static GstCLBuiltin bilinear = SCALE ("gst_cl_scale_bilinear", GST_CL_OP_GATHER, 0);
-static GstCLBuiltin bilinear_alpha = SCALE ("gst_cl_scale_bilinear_alpha", GST_CL_OP_GATHER, 0);
-static GstCLBuiltin one_axis = SCALE ("gst_cl_scale_axis", GST_CL_OP_GATHER, GST_CL_OP_WIDE);
-static GstCLBuiltin border = { "border.cl", "gst_cl_border", GST_CL_OP_POINT,
-  GST_CL_OP_ANY_SPACE | GST_CL_OP_MASKS };
+static GstCLBuiltin nearest = { "scale.cl", "gst_cl_scale_nearest", { GST_CL_OP_MOVE, .cost = 8 } };
+static GstCLBuiltin bilinear = { "scale.cl", "gst_cl_scale_bilinear",
+  { GST_CL_OP_GATHER, AS_STORED | GST_CL_OP_SAMPLES, 10, 4 } };
+static GstCLBuiltin bilinear_alpha = { "scale.cl", "gst_cl_scale_bilinear_alpha",
+  { GST_CL_OP_GATHER, AS_STORED, 16, 4 } };
+static GstCLBuiltin one_axis = { "scale.cl", "gst_cl_scale_axis",
+  { GST_CL_OP_GATHER, AS_STORED | GST_CL_OP_WIDE, 20 } };
+static GstCLBuiltin border = { "border.cl", "gst_cl_border",
+  { GST_CL_OP_POINT, AS_STORED | GST_CL_OP_MASKS, 2 } };
 
 /* Declares the property `method`. */
 void
@@ -41,15 +41,16 @@ add_axis (GstCLPlan *plan, GstCLScaleMethod method, gboolean vertical, const Gst
   guint n_taps;
   g_autoptr (GBytes) taps = gst_cl_taps_new (method, vertical ? step->in.height : step->in.width,
       count, vertical && out->interlaced, &n_taps);
-  g_autoptr (GstCLStorage) table = gst_cl_storage_new_table (plan->common->arena, taps, error);
 
-  if (!table)
+  if (!gst_cl_plan_set_table (plan, step, "taps", taps, error))
     return FALSE;
-  gst_cl_step_set_table (step, "taps", table);
   GST_CL_STEP_SET (step, "vertical", vertical);
   GST_CL_STEP_SET (step, "unrolled", n_taps <= MAX_UNROLLED_TAPS ? n_taps : 0);
   GST_CL_STEP_SET (step, "n_taps", n_taps);
   GST_CL_STEP_SET (step, "count", count);
+  step->taps = n_taps;
+  step->stand_in = gst_cl_step_copy (step, &step->in, &step->out);
+  GST_CL_STEP_SET (step->stand_in, "unrolled", 0);
   return TRUE;
 }
 
@@ -114,6 +115,27 @@ gst_cl_plan_add_scale (
   return TRUE;
 }
 
+/* Foresees every method from the plan's input to `out`. */
+void
+gst_cl_plan_foresee_scale (GstCLPlan *plan, const GstCLFrameInfo *out)
+{
+  static GstCLBuiltin *const all[] = { &nearest, &bilinear, &bilinear_alpha, &one_axis, &border };
+  /* Catmull-Rom's stand-ins are Lanczos's too. */
+  static const GstCLScaleMethod methods[] = { GST_CL_SCALE_NEAREST, GST_CL_SCALE_BILINEAR,
+    GST_CL_SCALE_BILINEAR2, GST_CL_SCALE_CATROM };
+
+  if (gst_cl_plan_foresees_any_caps (plan)) {
+    gst_cl_plan_add_step (plan, gst_cl_step_new_place (gst_cl_plan_get_frame (plan), out, 0, 0));
+    for (guint i = 0; i < G_N_ELEMENTS (all); i++)
+      gst_cl_plan_foresee_op (plan, all[i]);
+    return;
+  }
+  for (guint i = 0; i < G_N_ELEMENTS (methods); i++) {
+    gst_cl_plan_add_scale (plan, methods[i], out, NULL);
+    gst_cl_plan_foresee (plan);
+  }
+}
+
 /* Puts the plan's frame so far at (x, y) in `out`, which differs from it only in size. The corner
  * must be on the chroma grid. `argb` has 16 bits for each component. */
 void
@@ -131,4 +153,6 @@ gst_cl_plan_add_border (GstCLPlan *plan, const GstCLFrameInfo *out, gint x, gint
   GstCLStep *step = gst_cl_plan_add (plan, &border, out);
   GST_CL_STEP_SET (step, "picture", x, y, in->width, in->height);
   gst_cl_step_set_color (step, "color", color);
+  step->rows.first = y;
+  step->rows.count = in->height;
 }

@@ -1,49 +1,81 @@
 /* An object's own properties, kept by name. */
 #include "gstclsettings.h"
 
+#include "device/gstclclient.h"
+
 /* The tables map a property's interned name to its GValue, and hold only what has been set. */
 struct _GstCLSettings {
   GObject *owner;
 
-  /* Guards `recent`, and changes to `snapshot`. */
+  /* Guards `latest` and `recent`, and changes to `snapshot`. */
   GMutex lock;
-  GHashTable *recent;
+  /* All that has been set, and what of that the streaming thread has not seen. */
+  GHashTable *latest, *recent;
   gint has_recent;
+  _Atomic guint n_changes;
 
   GHashTable *snapshot;
+  /* What is set but not in the snapshot, because it was refused or waits for a build. */
+  GHashTable *held;
+  /* What is being tried. */
   GHashTable *changed;
+  gboolean is_waiting, changes_together;
 };
 
 static G_DEFINE_QUARK (GstCLSettings, settings);
 static G_DEFINE_QUARK (GstCLReading, reading);
 
 static void
-value_free (GValue *value)
+value_unref (GValue *value)
 {
-  g_value_unset (value);
-  g_free (value);
+  g_atomic_rc_box_release_full (value, (GDestroyNotify) g_value_unset);
 }
 
+static GHashTable *
+table_new (void)
+{
+  return g_hash_table_new_full (g_str_hash, g_str_equal, NULL, (GDestroyNotify) value_unref);
+}
+
+static void
+insert (gpointer name, gpointer value, gpointer table)
+{
+  g_hash_table_insert (table, name, g_atomic_rc_box_acquire (value));
+}
+
+/* A new table with both, in which `over` has the last word. */
+static GHashTable *
+merge (GHashTable *under, GHashTable *over)
+{
+  GHashTable *both = table_new ();
+
+  g_hash_table_foreach (under, insert, both);
+  g_hash_table_foreach (over, insert, both);
+  return both;
+}
+
+/* Takes over `snapshot`. */
 static GstCLSettings *
-settings_new (GObject *owner)
+settings_new (GObject *owner, GHashTable *snapshot)
 {
   GstCLSettings *settings = g_new0 (GstCLSettings, 1);
 
   settings->owner = owner;
   g_mutex_init (&settings->lock);
-  settings->recent =
-      g_hash_table_new_full (g_str_hash, g_str_equal, NULL, (GDestroyNotify) value_free);
-  settings->snapshot = g_hash_table_new_similar (settings->recent);
-  settings->changed = g_hash_table_new (g_str_hash, g_str_equal);
+  settings->latest = table_new ();
+  settings->recent = table_new ();
+  settings->held = table_new ();
+  settings->snapshot = snapshot;
   return settings;
 }
 
 void
 gst_cl_settings_free (GstCLSettings *settings)
 {
+  g_hash_table_unref (settings->latest);
   g_hash_table_unref (settings->recent);
+  g_hash_table_unref (settings->held);
   g_hash_table_unref (settings->snapshot);
-  g_hash_table_unref (settings->changed);
   g_mutex_clear (&settings->lock);
   g_free (settings);
 }
@@ -56,32 +88,27 @@ gst_cl_settings_of (gpointer object)
 
   if (settings)
     return settings;
-  settings = settings_new (object);
+  settings = settings_new (object, table_new ());
   if (!g_object_replace_qdata (
           object, settings_quark (), NULL, settings, (GDestroyNotify) gst_cl_settings_free, NULL))
     gst_cl_settings_free (settings);
   return g_object_get_qdata (object, settings_quark ());
 }
 
-static void
-insert_copy (gpointer name, gpointer value, gpointer table)
-{
-  GValue *copy = g_value_init (g_new0 (GValue, 1), G_VALUE_TYPE (value));
-
-  g_value_copy (value, copy);
-  g_hash_table_insert (table, name, copy);
-}
-
 /* A snapshot of its own, for a thread other than the streaming one. */
 GstCLSettings *
 gst_cl_settings_copy_latest (GstCLSettings *settings)
 {
-  GstCLSettings *copy = settings_new (settings->owner);
-
   GST_CL_HOLD (&settings->lock);
-  g_hash_table_foreach (settings->snapshot, insert_copy, copy->snapshot);
-  g_hash_table_foreach (settings->recent, insert_copy, copy->snapshot);
-  return copy;
+
+  return settings_new (settings->owner, merge (settings->snapshot, settings->recent));
+}
+
+/* A number that rises whenever gst_cl_settings_copy_latest() may come to give other values. */
+guint
+gst_cl_settings_count_changes (const GstCLSettings *settings)
+{
+  return settings->n_changes;
 }
 
 void
@@ -89,9 +116,14 @@ gst_cl_settings_set_property (GObject *object, guint id, const GValue *value, GP
 {
   GstCLSettings *settings = gst_cl_settings_of (object);
 
+  GValue *copy = g_value_init (g_atomic_rc_box_new0 (GValue), G_VALUE_TYPE (value));
+
+  g_value_copy (value, copy);
   GST_CL_HOLD (&settings->lock);
-  insert_copy ((gpointer) pspec->name, (gpointer) value, settings->recent);
+  insert ((gpointer) pspec->name, copy, settings->latest);
+  g_hash_table_insert (settings->recent, (gpointer) pspec->name, copy);
   g_atomic_int_set (&settings->has_recent, TRUE);
+  settings->n_changes++;
 }
 
 void
@@ -106,40 +138,126 @@ gst_cl_settings_get_property (GObject *object, guint id, GValue *value, GParamSp
   }
 
   GST_CL_HOLD (&settings->lock);
-  const GValue *recent = g_hash_table_lookup (settings->recent, pspec->name);
+  const GValue *latest = g_hash_table_lookup (settings->latest, pspec->name);
 
-  g_value_copy (recent ? recent : gst_cl_settings_get (settings, pspec->name), value);
+  g_value_copy (latest ? latest : g_param_spec_get_default_value (pspec), value);
+}
+
+/* For an element that starts: the snapshot gets all that has been set, untried. */
+void
+gst_cl_settings_reset (GstCLSettings *settings)
+{
+  GST_CL_HOLD (&settings->lock);
+
+  g_hash_table_foreach (settings->latest, insert, settings->snapshot);
+  g_hash_table_remove_all (settings->recent);
+  g_hash_table_remove_all (settings->held);
+  g_atomic_int_set (&settings->has_recent, FALSE);
+  settings->is_waiting = FALSE;
+}
+
+/* For properties that only make sense together. If one is refused, so are all that changed with it.
+ */
+void
+gst_cl_settings_change_together (GstCLSettings *settings)
+{
+  settings->changes_together = TRUE;
+}
+
+/* Takes over the new snapshot, and returns the old one. */
+static GHashTable *
+swap_snapshot (GstCLSettings *settings, GHashTable *snapshot)
+{
+  GST_CL_HOLD (&settings->lock);
+  GHashTable *old = settings->snapshot;
+
+  settings->snapshot = snapshot;
+  settings->n_changes++;
+  return old;
 }
 
 static gboolean
-move_to_snapshot (gpointer name, gpointer value, gpointer data)
+is_in (gpointer name, gpointer value, gpointer table)
 {
-  GstCLSettings *settings = data;
-
-  g_hash_table_insert (settings->snapshot, name, value);
-  g_hash_table_add (settings->changed, name);
-  return TRUE;
+  return g_hash_table_contains (table, name);
 }
 
-/* Returns whether anything was set since the last snapshot. */
-gboolean
-gst_cl_settings_take_snapshot (GstCLSettings *settings)
+/* If the element can run with the changes, they move from `held` to the snapshot. */
+static gboolean
+attempt (
+    GstCLSettings *settings, GHashTable *changes, const GstCLSettingsTrial *trial, GError **error)
 {
-  if (!g_atomic_int_get (&settings->has_recent))
+  g_autoptr (GHashTable) other = swap_snapshot (settings, merge (settings->snapshot, changes));
+
+  settings->changed = changes;
+  gboolean ok = trial->try (trial->data, error);
+  if (ok)
+    g_hash_table_foreach_remove (settings->held, is_in, changes);
+  else
+    other = swap_snapshot (settings, other);
+  if (!ok && trial->undo)
+    trial->undo (trial->data);
+  settings->changed = NULL;
+  return ok;
+}
+
+/* So that one bad value holds up no other. Sets *error for the first that is refused. */
+static void
+attempt_each (
+    GstCLSettings *settings, GHashTable *changes, const GstCLSettingsTrial *trial, GError **error)
+{
+  GHashTableIter iter;
+  gpointer name, value;
+
+  for (g_hash_table_iter_init (&iter, changes); g_hash_table_iter_next (&iter, &name, &value);) {
+    g_autoptr (GHashTable) one = table_new ();
+
+    insert (name, value, one);
+    attempt (settings, one, trial, *error ? NULL : error);
+  }
+}
+
+/* Tries what has been set since the last call, together with what was refused before. `retry` tries
+ * that even if nothing has been set, for when the caps change. A new refusal is a warning from
+ * `element`. Returns whether the snapshot has changed. */
+gboolean
+gst_cl_settings_update (
+    GstCLSettings *settings, GstElement *element, gboolean retry, const GstCLSettingsTrial *trial)
+{
+  if (!g_atomic_int_get (&settings->has_recent) && !settings->is_waiting &&
+      !(retry && g_hash_table_size (settings->held) > 0))
     return FALSE;
 
-  GST_CL_HOLD (&settings->lock);
-  g_hash_table_remove_all (settings->changed);
-  g_hash_table_foreach_steal (settings->recent, move_to_snapshot, settings);
+  g_mutex_lock (&settings->lock);
+  g_autoptr (GHashTable) recent = settings->recent;
+  settings->recent = table_new ();
   g_atomic_int_set (&settings->has_recent, FALSE);
-  return TRUE;
+  settings->n_changes++;
+  g_mutex_unlock (&settings->lock);
+
+  g_autoptr (GHashTable) all = merge (settings->held, recent);
+  g_autoptr (GError) error = NULL;
+  guint n_recent = g_hash_table_size (recent), n_all = g_hash_table_size (all);
+  gboolean is_news = n_recent > 0 || settings->is_waiting;
+
+  g_hash_table_foreach (recent, insert, settings->held);
+  if (!attempt (settings, all, trial, &error) && !settings->changes_together && n_all > 1) {
+    g_clear_error (&error);
+    if (n_recent == 1 ||
+        (n_recent > 1 && (n_recent == n_all || !attempt (settings, recent, trial, NULL))))
+      attempt_each (settings, recent, trial, &error);
+  }
+  settings->is_waiting = g_error_matches (error, GST_CL_ERROR_NOT_YET);
+  if (error && is_news && !settings->is_waiting)
+    gst_cl_post (element, GST_MESSAGE_WARNING, error);
+  return g_hash_table_size (settings->held) < n_all;
 }
 
-/* Whether the property was set, if only to the value it had, for the latest snapshot. */
+/* Whether the property is among those being tried, if only with the value that it had. */
 gboolean
 gst_cl_settings_changed (const GstCLSettings *settings, const gchar *name)
 {
-  return g_hash_table_contains (settings->changed, name);
+  return settings->changed && g_hash_table_contains (settings->changed, name);
 }
 
 /* The value in the snapshot, or NULL if there is no such property. */

@@ -1,7 +1,7 @@
 /* An element's or a pad's own properties, kept by name so that declaring one is all it takes.
  *
- * Any thread sets them. The streaming thread reads a snapshot, which changes only between frames.
- */
+ * Any thread sets them. The streaming thread reads a snapshot, which changes only between frames,
+ * and only to settings that the element has found it can run. */
 #pragma once
 
 #include "device/gstclerror.h"
@@ -12,6 +12,14 @@
 typedef struct _GstCLSettings GstCLSettings;
 
 typedef void (*GstCLReadingFunc) (GObject *object, GValue *value);
+
+typedef struct {
+  /* Gets ready to run with the snapshot, which has the new values. */
+  gboolean (*try) (gpointer data, GError **error);
+  /* Optional. Follows a failure, when the snapshot has the old values again. */
+  void (*undo) (gpointer data);
+  gpointer data;
+} GstCLSettingsTrial;
 
 /* `klass` is any GObjectClass. */
 void gst_cl_class_add_property (gpointer klass, GParamSpec *pspec);
@@ -36,9 +44,13 @@ void gst_cl_settings_get_property (GObject *object, guint id, GValue *value, GPa
 
 GstCLSettings *gst_cl_settings_of (gpointer object);
 GstCLSettings *gst_cl_settings_copy_latest (GstCLSettings *settings);
+guint gst_cl_settings_count_changes (const GstCLSettings *settings);
 void gst_cl_settings_free (GstCLSettings *settings);
 
-gboolean gst_cl_settings_take_snapshot (GstCLSettings *settings);
+void gst_cl_settings_reset (GstCLSettings *settings);
+void gst_cl_settings_change_together (GstCLSettings *settings);
+gboolean gst_cl_settings_update (
+    GstCLSettings *settings, GstElement *element, gboolean retry, const GstCLSettingsTrial *trial);
 gboolean gst_cl_settings_changed (const GstCLSettings *settings, const gchar *name);
 const GValue *gst_cl_settings_get (const GstCLSettings *settings, const gchar *name);
 const gchar *gst_cl_settings_get_string (const GstCLSettings *settings, const gchar *name);

@@ -1,20 +1,29 @@
-/* A bounded table of built objects that lives and dies with a context. */
+/* A table of things that are costly to make. When it is full, those that were used longest ago go
+ * first, unless somebody still holds them. */
 #pragma once
 
-#include "gstclcontext.h"
+#include "gstclerror.h"
 
-/* One static instance describes one kind of cached object. Objects are GLib atomic rc boxes, and
- * must not refer to their context. */
+typedef struct _GstCLCache GstCLCache;
+
 typedef struct {
-  const gchar *name;
-  GHashFunc hash;
-  GEqualFunc equal;
-  gpointer (*make) (GstCLContext *context, gconstpointer key, gpointer data, GError **error);
-  GDestroyNotify unref;
+  gconstpointer data;
+  gsize size;
+} GstCLCacheKey;
 
-  /*< private >*/
-  gsize quark;
-} GstCLCacheClass;
+/* The first member of anything that is cached. */
+typedef struct {
+  gint refcount;
+  GDestroyNotify clear;
+  GstCLCacheKey key;
+  GList link;
+} GstCLCached;
 
-gpointer gst_cl_cache_get (GstCLContext *context, GstCLCacheClass *klass, gconstpointer key,
-    gsize key_size, gpointer data, GError **error);
+gpointer gst_cl_cached_new (gsize size, GDestroyNotify clear);
+gpointer gst_cl_cached_ref (gpointer object);
+void gst_cl_cached_unref (gpointer object);
+
+GstCLCache *gst_cl_cache_new (guint capacity);
+void gst_cl_cache_free (GstCLCache *cache);
+gpointer gst_cl_cache_find (GstCLCache *cache, gconstpointer key, gsize key_size);
+gpointer gst_cl_cache_add (GstCLCache *cache, gconstpointer key, gsize key_size, gpointer object);

@@ -1,26 +1,14 @@
-/* Counts an element's work in flight, and posts its first failure. */
+/* Counts a client's jobs in flight, and posts its first failure. */
 #include "gstclclient.h"
-
-struct _GstCLClient {
-  /* Weak, because frames outlive their pipeline. */
-  GWeakRef element;
-  gchar *name;
-  /* `failed` follows once the error is on the bus, so that upstream's own error comes after it. */
-  gint failing, failed;
-
-  GMutex lock;
-  GCond job_ended;
-  guint in_flight;
-  /* GLib makes a system call for a broadcast even if nobody waits. */
-  guint n_waiters;
-};
 
 /* With no element, the client is the application. */
 GstCLClient *
-gst_cl_client_new (GstElement *element)
+gst_cl_client_new (GstCLContext *context, GstElement *element)
 {
   GstCLClient *client = g_atomic_rc_box_new0 (GstCLClient);
 
+  client->context = context;
+  client->fuses = TRUE;
   g_weak_ref_init (&client->element, element);
   client->name = element ? gst_element_get_name (element) : g_strdup ("application");
   g_mutex_init (&client->lock);
@@ -47,12 +35,6 @@ void
 gst_cl_client_unref (GstCLClient *client)
 {
   g_atomic_rc_box_release_full (client, (GDestroyNotify) client_clear);
-}
-
-const gchar *
-gst_cl_client_get_name (GstCLClient *client)
-{
-  return client->name;
 }
 
 /* Posts an error or a warning. The whole text is the message, since few programs show the rest. */
@@ -100,7 +82,7 @@ gst_cl_client_end_job (GstCLClient *client, gint *ended)
   g_mutex_lock (&client->lock);
   client->in_flight--;
   g_atomic_int_set (ended, TRUE);
-  gboolean is_awaited = client->n_waiters > 0;
+  gboolean is_awaited = client->n_waiting > 0;
   g_mutex_unlock (&client->lock);
   if (is_awaited)
     g_cond_broadcast (&client->job_ended);
@@ -109,9 +91,9 @@ gst_cl_client_end_job (GstCLClient *client, gint *ended)
 static void
 wait_for_an_end (GstCLClient *client)
 {
-  client->n_waiters++;
+  client->n_waiting++;
   g_cond_wait (&client->job_ended, &client->lock);
-  client->n_waiters--;
+  client->n_waiting--;
 }
 
 void

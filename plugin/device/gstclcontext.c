@@ -4,6 +4,8 @@
 #include "gstcltracer.h"
 
 #define DEFAULT_PINNED_MIB 2048
+/* Only endless live editing gets this far. */
+#define MAX_PROGRAMS 512
 
 G_DEFINE_FINAL_TYPE (GstCLContext, gst_cl_context, GST_TYPE_OBJECT)
 
@@ -13,17 +15,18 @@ gst_cl_context_finalize (GObject *object)
   GstCLContext *self = GST_CL_CONTEXT (object);
 
   g_clear_pointer (&self->waiter, gst_cl_waiter_stop);
-  for (guint lane = 0; lane < GST_CL_N_QUEUES; lane++)
-    g_clear_pointer (&self->queues[lane], clReleaseCommandQueue);
+  for (guint i = 0; i < GST_CL_N_QUEUES; i++)
+    g_clear_pointer (&self->queues[i], clReleaseCommandQueue);
   g_clear_pointer (&self->pin_queue, clReleaseCommandQueue);
   g_clear_pointer (&self->device, gst_cl_device_free);
   g_free (self->image_formats);
-
-  /* Chaining up frees the caches of programs and kernels, which go before their context. */
-  cl_context handle = self->handle;
+  gst_cl_cache_free (self->kernels);
+  gst_cl_cache_free (self->programs);
+  g_clear_pointer (&self->handle, clReleaseContext);
+  g_hash_table_unref (self->building);
+  g_cond_clear (&self->built);
+  g_mutex_clear (&self->graph_lock);
   G_OBJECT_CLASS (gst_cl_context_parent_class)->finalize (object);
-  if (handle)
-    clReleaseContext (handle);
 }
 
 static void
@@ -36,6 +39,11 @@ gst_cl_context_class_init (GstCLContextClass *klass)
 static void
 gst_cl_context_init (GstCLContext *self)
 {
+  self->programs = gst_cl_cache_new (MAX_PROGRAMS);
+  self->kernels = gst_cl_cache_new (MAX_PROGRAMS);
+  self->building = g_hash_table_new (g_str_hash, g_str_equal);
+  g_cond_init (&self->built);
+  g_mutex_init (&self->graph_lock);
 }
 
 static gboolean

@@ -2,6 +2,7 @@
  * device in use. */
 #pragma once
 
+#include "gstclcache.h"
 #include "gstcldevice.h"
 #include "gstcljob.h"
 
@@ -14,7 +15,6 @@ typedef enum {
   GST_CL_N_COUNTS,
 } GstCLCount;
 
-/* The last two fields aside, all is fixed once the context is open. */
 struct _GstCLContext {
   GstObject parent;
 
@@ -24,7 +24,7 @@ struct _GstCLContext {
   /* Whether a work-item of a pass is a whole row, in loops for the compiler to vectorise. */
   gboolean loops_over_rows;
   cl_context handle;
-  /* Where memory is shared there is no transfer to overlap, and only the compute lane exists. */
+  /* Where memory is shared there is no transfer to overlap, and only the compute queue exists. */
   cl_command_queue queues[GST_CL_N_QUEUES];
   /* For pinning alone. After a map on a busy queue, a thread of NVIDIA's spins for good. */
   cl_command_queue pin_queue;
@@ -39,6 +39,18 @@ struct _GstCLContext {
   cl_image_format *image_formats;
   cl_uint n_image_formats;
 
+  GstCLCache *programs, *kernels;
+
+  /* All above is fixed once the context is open. */
+
+  /* Held while nodes are turned into launches, and never while waiting for the device or the
+   * compiler. It guards the nodes' results and inputs, and the kernels' arguments. */
+  GMutex graph_lock;
+  /* The keys of the programs that some thread is building, under the object lock. */
+  GHashTable *building;
+  GCond built;
+  /* Rises with each kernel that is added to `kernels`. */
+  _Atomic guint n_kernels_made;
   guint64 pinnable_bytes;
   _Atomic guint64 counts[GST_CL_N_COUNTS];
 };
@@ -52,4 +64,12 @@ static inline gboolean
 gst_cl_context_shares_memory (const GstCLContext *context)
 {
   return context->kind != GST_CL_DEVICE_DISCRETE;
+}
+
+/* A CPU's compiler takes the cores that the stream needs, and PoCL 3.1 holds up every launch in the
+ * process while it generates code. */
+static inline gboolean
+gst_cl_context_builds_in_background (const GstCLContext *context)
+{
+  return context->kind != GST_CL_DEVICE_CPU;
 }

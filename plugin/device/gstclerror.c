@@ -78,3 +78,12 @@ gst_cl_getenv_choice (
   return GST_CL_FAIL (
       error, GST_CL_ERROR_SETTINGS, "%s is \"%s\", but must be one of: %s", variable, value, list);
 }
+
+/* For long work on a frame that will go out through `pad`. */
+gboolean
+gst_cl_check_not_flushing (GstPad *pad, GError **error)
+{
+  GST_CL_HOLD (GST_OBJECT_GET_LOCK (pad));
+
+  return !GST_PAD_IS_FLUSHING (pad) || GST_CL_FAIL (error, GST_CL_ERROR_FLUSHING, "Flushing");
+}

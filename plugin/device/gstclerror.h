@@ -16,6 +16,11 @@ GST_DEBUG_CATEGORY_EXTERN (gst_cl_debug);
 /* The failure of other work, which its own element has posted. */
 #define GST_CL_ERROR_POSTED GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SHUTDOWN
 
+/* The program is being built in the background. Ask again with the next frame. */
+#define GST_CL_ERROR_NOT_YET GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_BUSY
+/* A stop or a seek has made the frame pointless. */
+#define GST_CL_ERROR_FLUSHING GST_CORE_ERROR, GST_CORE_ERROR_STATE_CHANGE
+
 /* Sets *error and is FALSE: `return GST_CL_FAIL (error, GST_CL_ERROR_SETTINGS, "...")`. */
 #define GST_CL_FAIL(error, ...) (g_set_error (error, __VA_ARGS__), FALSE)
 
@@ -29,5 +34,6 @@ GST_DEBUG_CATEGORY_EXTERN (gst_cl_debug);
 void gst_cl_debug_init (void);
 gboolean gst_cl_check (cl_int status, const gchar *call, GError **error);
 
+gboolean gst_cl_check_not_flushing (GstPad *pad, GError **error);
 gboolean gst_cl_getenv_choice (
     const gchar *variable, const gchar *const *choices, gint *choice, GError **error);

@@ -1,10 +1,12 @@
-/* Work in flight, and the thread that retires it. */
+/* Jobs in flight, and the thread that waits for them. */
 #include "gstcljob.h"
 
+#include "gstclcontext.h"
 #include "gstcltracer.h"
 #include "gstclwait.h"
 
-/* Counted apart from its context, because retiring a job can drop the context's last reference. */
+/* Counted apart from its context, because releasing what a job held can drop the context's last
+ * reference. */
 struct _GstCLWaiter {
   GThread *thread;
   gboolean poll;
@@ -12,8 +14,8 @@ struct _GstCLWaiter {
 
   GMutex lock;
   GCond changed;
-  /* Each lane is an in-order queue, so only its head can be the next to end. */
-  GQueue lanes[GST_CL_N_QUEUES];
+  /* Each queue runs in order, so only its head can be the next to end. */
+  GQueue queues[GST_CL_N_QUEUES];
   gint has_new_head;
   gboolean is_idle, stopping;
 };
@@ -49,52 +51,60 @@ gst_cl_job_wait (GstCLJob *job, GError **error)
   if (!g_atomic_int_get (&job->ended))
     gst_cl_client_wait_job (job->client, &job->ended);
   if (job->was_posted)
-    return GST_CL_FAIL (error, GST_CL_ERROR_POSTED, "%s could not make the frame",
-        gst_cl_client_get_name (job->client));
+    return GST_CL_FAIL (
+        error, GST_CL_ERROR_POSTED, "%s could not make the frame", job->client->name);
   return job_succeeded (job, error);
 }
 
-/* Takes over `event`, whose queue must have been flushed, and `held` and `traces`, which it frees
- * when it ends.
- */
+/* Takes over `event`, whose queue must have been flushed. */
 GstCLJob *
-gst_cl_job_start (GstCLWaiter *waiter, GstCLClient *client, GstCLQueue lane, cl_event event,
-    GPtrArray *held, GSList *traces)
+gst_cl_job_new (GstCLClient *client, GstCLQueue queue, cl_event event)
 {
-  GstCLJob *job = g_atomic_rc_box_alloc0 (sizeof *job);
+  GstCLJob *job = g_atomic_rc_box_new0 (GstCLJob);
 
-  job->lane = lane;
+  job->queue = queue;
   job->event = event;
   job->client = gst_cl_client_ref (client);
+  return job;
+}
+
+/* Hands the job to the waiter. Takes over `held` and `traces`, and frees them when the job ends. */
+void
+gst_cl_job_start (GstCLJob *job, GPtrArray *held, GSList *traces)
+{
+  GstCLWaiter *waiter = job->client->context->waiter;
+  GstCLQueue queue = job->queue;
+
+  job->started = g_get_monotonic_time ();
   job->held = held;
   job->traces = traces;
   job->link.data = gst_cl_job_ref (job);
-  gst_cl_client_begin_job (client);
+  gst_cl_client_begin_job (job->client);
 
   g_mutex_lock (&waiter->lock);
-  g_queue_push_tail_link (&waiter->lanes[lane], &job->link);
-  if (waiter->lanes[lane].length == 1)
+  g_queue_push_tail_link (&waiter->queues[queue], &job->link);
+  if (waiter->queues[queue].length == 1)
     g_atomic_int_set (&waiter->has_new_head, TRUE);
   /* A signal is a system call, even if nobody waits. */
   if (waiter->is_idle)
     g_cond_signal (&waiter->changed);
   waiter->is_idle = FALSE;
   g_mutex_unlock (&waiter->lock);
-  return job;
 }
 
-/* The order matters: an error is on the bus, and storage is back in its arena, before any waiter
- * wakes. */
+/* The order matters: an error is on the bus, and storage is back with its client, before any thread
+ * that waits for the job wakes. */
 static void
-retire (GstCLWaiter *waiter, GstCLJob *job, cl_int status)
+end_job (GstCLWaiter *waiter, GstCLJob *job, cl_int status)
 {
   g_autoptr (GError) error = NULL;
 
   g_mutex_lock (&waiter->lock);
-  g_queue_unlink (&waiter->lanes[job->lane], &job->link);
+  g_queue_unlink (&waiter->queues[job->queue], &job->link);
   g_mutex_unlock (&waiter->lock);
 
   job->status = status;
+  job->client->last_job_us = g_get_monotonic_time () - job->started;
   if (!job_succeeded (job, &error)) {
     g_atomic_int_set (&waiter->saw_failure, TRUE);
     job->was_posted = gst_cl_client_fail (job->client, error);
@@ -105,7 +115,7 @@ retire (GstCLWaiter *waiter, GstCLJob *job, cl_int status)
   gst_cl_job_unref (job);
 }
 
-/* Sleeps until there is work. Returns how many lanes have some, or 0 when it is time to stop. */
+/* Sleeps until there is work. Returns how many queues have some, or 0 when it is time to stop. */
 static guint
 get_heads (GstCLWaiter *waiter, GstCLJob **heads)
 {
@@ -115,9 +125,9 @@ get_heads (GstCLWaiter *waiter, GstCLJob **heads)
     guint n_heads = 0;
 
     g_atomic_int_set (&waiter->has_new_head, FALSE);
-    for (guint lane = 0; lane < GST_CL_N_QUEUES; lane++) {
-      if (waiter->lanes[lane].head)
-        heads[n_heads++] = waiter->lanes[lane].head->data;
+    for (guint queue = 0; queue < GST_CL_N_QUEUES; queue++) {
+      if (waiter->queues[queue].head)
+        heads[n_heads++] = waiter->queues[queue].head->data;
     }
     if (n_heads > 0 || waiter->stopping)
       return n_heads;
@@ -147,17 +157,17 @@ waiter_run (gpointer data)
     for (guint i = 0; i < n_heads; i++)
       events[i] = heads[i]->event;
 
-    /* An application's event may not end until it has had a frame that is still to be retired. */
-    gboolean poll = waiter->poll || heads[n_heads - 1]->lane == GST_CL_QUEUE_APPLICATION;
+    /* An application's event may not end until it has had a frame whose job is in another queue. */
+    gboolean poll = waiter->poll || heads[n_heads - 1]->queue == GST_CL_QUEUE_APPLICATION;
     gint ended = gst_cl_wait_any (events, n_heads, poll, &waiter->has_new_head, &status);
     if (ended >= 0)
-      retire (waiter, heads[ended], status);
+      end_job (waiter, heads[ended], status);
   }
   g_atomic_rc_box_release_full (waiter, (GDestroyNotify) waiter_clear);
   return NULL;
 }
 
-/* Without `poll`, all jobs but the application's must be in one lane. */
+/* Without `poll`, all jobs but the application's must be in one queue. */
 GstCLWaiter *
 gst_cl_waiter_new (gboolean poll)
 {
@@ -192,9 +202,9 @@ gst_cl_waiter_saw_failure (GstCLWaiter *waiter)
 }
 
 guint
-gst_cl_waiter_count_jobs (GstCLWaiter *waiter, GstCLQueue lane)
+gst_cl_waiter_count_jobs (GstCLWaiter *waiter, GstCLQueue queue)
 {
   GST_CL_HOLD (&waiter->lock);
 
-  return waiter->lanes[lane].length;
+  return waiter->queues[queue].length;
 }

@@ -1,5 +1,5 @@
-/* A job is work that the device has been given. Each context has one thread, its waiter, that
- * waits for jobs and releases what they held. Every other thread waits for the waiter. */
+/* A job is commands that the device has been given. Each context has one thread, its waiter, that
+ * waits for jobs and releases what they held. Every other thread waits for that one. */
 #pragma once
 
 #include "gstclclient.h"
@@ -14,7 +14,7 @@ typedef enum {
 } GstCLQueue;
 
 typedef struct {
-  GstCLQueue lane;
+  GstCLQueue queue;
   cl_event event;
   /* Atomic. Once it is set, `status` is final and nothing is held. */
   gint ended;
@@ -22,6 +22,7 @@ typedef struct {
 
   /*< private >*/
   GList link;
+  gint64 started;
   gboolean was_posted;
   GstCLClient *client;
   GPtrArray *held;
@@ -33,10 +34,10 @@ typedef struct _GstCLWaiter GstCLWaiter;
 GstCLWaiter *gst_cl_waiter_new (gboolean poll);
 void gst_cl_waiter_stop (GstCLWaiter *waiter);
 gboolean gst_cl_waiter_saw_failure (GstCLWaiter *waiter);
-guint gst_cl_waiter_count_jobs (GstCLWaiter *waiter, GstCLQueue lane);
+guint gst_cl_waiter_count_jobs (GstCLWaiter *waiter, GstCLQueue queue);
 
-GstCLJob *gst_cl_job_start (GstCLWaiter *waiter, GstCLClient *client, GstCLQueue lane,
-    cl_event event, GPtrArray *held, GSList *traces);
+GstCLJob *gst_cl_job_new (GstCLClient *client, GstCLQueue queue, cl_event event);
+void gst_cl_job_start (GstCLJob *job, GPtrArray *held, GSList *traces);
 GstCLJob *gst_cl_job_ref (GstCLJob *job);
 void gst_cl_job_unref (GstCLJob *job);
 gboolean gst_cl_job_wait (GstCLJob *job, GError **error);

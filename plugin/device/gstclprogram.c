@@ -1,20 +1,12 @@
 /* Builds OpenCL programs, each at most once for a context and, through the disk cache, a driver. */
 #include "gstclprogram.h"
 
-#include "gstclcache.h"
 #include "gstcldiskcache.h"
 
 #include <string.h>
 
 /* The driver's binary, then the signatures. It is part of the key, so a change is only a miss. */
 #define ENTRY_TYPE "(ay" GST_CL_SIGNATURES_TYPE ")"
-
-typedef struct {
-  const gchar *source;
-  const gchar *options;
-  /* Nobody will run it, so the cache keeps only the fact that it compiles. */
-  gboolean check_only;
-} Request;
 
 static void
 program_clear (GstCLProgram *program)
@@ -23,10 +15,10 @@ program_clear (GstCLProgram *program)
   g_clear_pointer (&program->signatures, g_variant_unref);
 }
 
-void
-gst_cl_program_unref (GstCLProgram *program)
+static GstCLProgram *
+program_new (void)
 {
-  g_atomic_rc_box_release_full (program, (GDestroyNotify) program_clear);
+  return gst_cl_cached_new (sizeof (GstCLProgram), (GDestroyNotify) program_clear);
 }
 
 /* Rewrites "<kernel>:N" as the file and line that the source's #line directives make of line N. */
@@ -68,18 +60,18 @@ read_log (GstCLContext *context, cl_program handle, const gchar *source)
 }
 
 static gboolean
-build (GstCLContext *context, cl_program handle, const Request *request, GError **error)
+build (GstCLContext *context, cl_program handle, const GstCLProgramText *text, GError **error)
 {
-  g_autofree gchar *options = g_strconcat ("-cl-kernel-arg-info ", request->options, NULL);
+  g_autofree gchar *options = g_strconcat ("-cl-kernel-arg-info ", text->options, NULL);
   cl_int status = clBuildProgram (handle, 1, &context->device->id, options, NULL, NULL);
 
   if (status != CL_BUILD_PROGRAM_FAILURE && status != CL_INVALID_BUILD_OPTIONS)
     return gst_cl_check (status, "clBuildProgram", error);
 
-  g_autofree gchar *log = read_log (context, handle, request->source);
+  g_autofree gchar *log = read_log (context, handle, text->source);
   if (status == CL_INVALID_BUILD_OPTIONS)
     return GST_CL_FAIL (error, GST_CL_ERROR_SETTINGS,
-        "The OpenCL compiler refuses the build-options \"%s\":\n%s", request->options, log);
+        "The OpenCL compiler refuses the build-options \"%s\":\n%s", text->options, log);
   /* Rusticl fails so on an unknown option too, and does not name it. */
   return GST_CL_FAIL (error, GST_CL_ERROR_SETTINGS,
       "The OpenCL code does not compile:\n%s\nThe options were: %s", log, options);
@@ -139,12 +131,12 @@ read_signatures (cl_program handle, GError **error)
 }
 
 static void
-save (const gchar *key, const GstCLProgram *program, const Request *request)
+save (const gchar *key, const GstCLProgram *program, const GstCLProgramText *text)
 {
   g_autofree guchar *binary = NULL;
   size_t size = 0;
 
-  if (!request->check_only) {
+  if (!text->check_only) {
     clGetProgramInfo (program->handle, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL);
     binary = g_malloc (size);
     if (!binary ||
@@ -159,15 +151,15 @@ save (const gchar *key, const GstCLProgram *program, const Request *request)
 }
 
 static GstCLProgram *
-load (GstCLContext *context, const gchar *key, const Request *request)
+load (GstCLContext *context, const gchar *key, const GstCLProgramText *text)
 {
   g_autoptr (GVariant) entry = gst_cl_disk_cache_load (key, G_VARIANT_TYPE (ENTRY_TYPE));
   if (!entry)
     return NULL;
 
-  g_autoptr (GstCLProgram) program = g_atomic_rc_box_new0 (GstCLProgram);
+  g_autoptr (GstCLProgram) program = program_new ();
   program->signatures = g_variant_get_child_value (entry, 1);
-  if (request->check_only)
+  if (text->check_only)
     return g_steal_pointer (&program);
 
   g_autoptr (GVariant) bytes = g_variant_get_child_value (entry, 0);
@@ -175,87 +167,93 @@ load (GstCLContext *context, const gchar *key, const Request *request)
   const guchar *binary = g_variant_get_fixed_array (bytes, &size, 1);
   program->handle = clCreateProgramWithBinary (
       context->handle, 1, &context->device->id, &size, &binary, NULL, NULL);
-  if (!program->handle || !build (context, program->handle, request, NULL))
+  if (!program->handle || !build (context, program->handle, text, NULL))
     return NULL;
   return g_steal_pointer (&program);
 }
 
 static void
-dump (const gchar *key, const Request *request)
+dump (const gchar *key, const GstCLProgramText *text)
 {
   const gchar *folder = g_getenv ("GST_CL_DUMP_DIR");
 
-  if (!folder || !*folder || request->check_only)
+  if (!folder || !*folder || text->check_only)
     return;
 
   g_autofree gchar *path = g_strdup_printf ("%s/%.16s.cl", folder, key);
   g_autoptr (GError) error = NULL;
   g_mkdir_with_parents (folder, 0777);
-  if (!g_file_set_contents (path, request->source, -1, &error))
+  if (!g_file_set_contents (path, text->source, -1, &error))
     g_printerr ("GST_CL_DUMP_DIR: %s\n", error->message);
 }
 
-static gpointer
-make_program (GstCLContext *context, gconstpointer key, gpointer data, GError **error)
+static GstCLProgram *
+make_program (GstCLContext *context, const gchar *key, const GstCLProgramText *text, GError **error)
 {
-  Request *request = data;
 
-  dump (key, request);
-  g_autoptr (GstCLProgram) program = load (context, key, request);
+  dump (key, text);
+  g_autoptr (GstCLProgram) program = load (context, key, text);
   cl_int status;
 
   if (program)
     return g_steal_pointer (&program);
 
-  GST_LOG_OBJECT (context, "building:\n%s", request->source);
-  program = g_atomic_rc_box_new0 (GstCLProgram);
-  program->handle = clCreateProgramWithSource (context->handle, 1, &request->source, NULL, &status);
+  GST_DEBUG_OBJECT (context, "building program %.16s", key);
+  program = program_new ();
+  program->handle = clCreateProgramWithSource (
+      context->handle, 1, &(const gchar *){ text->source }, NULL, &status);
   if (!gst_cl_check (status, "clCreateProgramWithSource", error))
     return NULL;
   context->counts[GST_CL_COUNT_BUILDS]++;
-  if (!build (context, program->handle, request, error))
+  if (!build (context, program->handle, text, error))
     return NULL;
   program->signatures = read_signatures (program->handle, error);
   if (!program->signatures)
     return NULL;
   if (gst_cl_disk_cache_is_writable ())
-    save (key, program, request);
+    save (key, program, text);
   return g_steal_pointer (&program);
 }
 
-static GstCLProgram *
-get_program (GstCLContext *context, Request *request, GError **error)
+gchar *
+gst_cl_program_make_key (GstCLContext *context, const GstCLProgramText *text)
 {
-  static GstCLCacheClass programs = { .name = "gst-cl-programs",
-    .hash = g_str_hash,
-    .equal = g_str_equal,
-    .make = make_program,
-    .unref = (GDestroyNotify) gst_cl_program_unref };
-  const gchar *parts[] = { (ENTRY_TYPE), request->check_only ? "check" : "run",
-    context->device->name, context->device->driver, request->options, request->source };
+  const gchar *parts[] = { (ENTRY_TYPE), text->check_only ? "check" : "run", context->device->name,
+    context->device->driver, text->options, text->source };
   g_autoptr (GChecksum) sum = g_checksum_new (G_CHECKSUM_SHA256);
 
   for (guint i = 0; i < G_N_ELEMENTS (parts); i++)
     g_checksum_update (sum, (const guchar *) parts[i], (gssize) strlen (parts[i]) + 1);
-
-  const gchar *key = g_checksum_get_string (sum);
-  return gst_cl_cache_get (context, &programs, key, strlen (key) + 1, request, error);
+  return g_strdup (g_checksum_get_string (sum));
 }
 
+/* NULL unless the program is in memory. */
 GstCLProgram *
-gst_cl_program_get (
-    GstCLContext *context, const gchar *source, const gchar *options, GError **error)
+gst_cl_program_find (GstCLContext *context, const gchar *key)
 {
-  return get_program (context, &(Request){ source, options, FALSE }, error);
+  return gst_cl_cache_find (context->programs, key, strlen (key));
 }
 
-/* Says whether `source` compiles. With a warm cache this calls no driver. */
-gboolean
-gst_cl_program_check (
-    GstCLContext *context, const gchar *source, const gchar *options, GError **error)
+/* Builds the program if need be. A thread waits for no build but that of its own program. */
+GstCLProgram *
+gst_cl_program_get (GstCLContext *context, const GstCLProgramText *text, GError **error)
 {
-  g_autoptr (GstCLProgram) program =
-      get_program (context, &(Request){ source, options, TRUE }, error);
+  g_autofree gchar *key = gst_cl_program_make_key (context, text);
 
-  return program != NULL;
+  GST_OBJECT_LOCK (context);
+  while (g_hash_table_contains (context->building, key))
+    g_cond_wait (&context->built, GST_OBJECT_GET_LOCK (context));
+  g_hash_table_add (context->building, key);
+  GST_OBJECT_UNLOCK (context);
+
+  GstCLProgram *program = gst_cl_program_find (context, key);
+  if (!program)
+    program = make_program (context, key, text, error);
+  if (program)
+    program = gst_cl_cache_add (context->programs, key, strlen (key), program);
+
+  GST_CL_HOLD (GST_OBJECT_GET_LOCK (context));
+  g_hash_table_remove (context->building, key);
+  g_cond_broadcast (&context->built);
+  return program;
 }

@@ -5,8 +5,6 @@
  * the highest code as 1. */
 #include "gstclaccess.h"
 
-#include "memory/gstclimage.h"
-
 #include <string.h>
 
 /* In a unit, a sample that belongs to the other grid. */
@@ -25,24 +23,6 @@ typedef struct {
 } Unit;
 
 typedef void (*UnitWriter) (GString *text, const Unit *unit);
-
-const GstCLFormat *
-gst_cl_end_format (GstCLEnd end)
-{
-  static const GstCLFormat words = { "words", GST_CL_MODEL_GRAY, GST_CL_SAMPLE_F32,
-    .planes = { "Y" } };
-
-  if (end.as_words)
-    return &words;
-  return gst_cl_end_is_image (end) ? gst_cl_image_view_format (end.info->format) : end.info->format;
-}
-
-guint
-gst_cl_end_n_objects (GstCLEnd end)
-{
-  return gst_cl_end_is_image (end) ? gst_cl_format_n_planes (end.info->format)
-                                   : end.storage != NULL;
-}
 
 /* Returns whether the plane has any of the grid's samples. */
 static gboolean
@@ -122,7 +102,7 @@ write_image_load (GString *text, const Unit *unit)
   guint spare_bits = -unit->format->depth % 8;
 
   g_string_append_printf (text,
-      "  float4 p%u = read_imagef (gst_cl_%s%u, gst_cl_sampler, (int2) ((int) x, y));\n",
+      "  float4 p%u = read_imagef (gst_cl_%s_%u, gst_cl_sampler, (int2) ((int) x, y));\n",
       unit->plane, unit->frame, unit->plane);
   for (guint i = 0; i < unit->n_samples; i++) {
     gint component = gst_cl_component_of (unit->letters[i]);
@@ -194,85 +174,90 @@ write_image_store (GString *text, const Unit *unit)
       g_string_append_printf (text, "(int) (gst_cl_quantize (c.s%d, %u) << %u) * (1.f / %u);\n",
           component, unit->top, spare_bits, (1U << 8 * unit->sample_bytes) - 1);
   }
-  g_string_append_printf (text, "  write_imagef (gst_cl_%s%u, (int2) (x, y), p%u);\n", unit->frame,
+  g_string_append_printf (text, "  write_imagef (gst_cl_%s_%u, (int2) (x, y), p%u);\n", unit->frame,
       unit->plane, unit->plane);
 }
 
 static void
-write_grid (GString *text, GstCLEnd end, const gchar *name, gboolean chroma, UnitWriter write_unit)
+write_grid (GString *text, const GstCLFrameKey *frame, const gchar *name, gboolean chroma,
+    UnitWriter write_unit)
 {
-  const GstCLFormat *format = gst_cl_end_format (end);
+  const GstCLFormat *format = gst_cl_frame_key_format (frame);
   Unit unit;
 
-  for (guint p = 0; end.storage && format->planes[p]; p++) {
+  for (guint p = 0; frame->access != GST_CL_ACCESS_BLANK && format->planes[p]; p++) {
     if (unit_init (&unit, format, name, p, chroma))
       write_unit (text, &unit);
   }
 }
 
-void
-gst_cl_access_write_loads (GString *text, GstCLEnd end, const gchar *name)
+/* Calls one of kernels/generic.cl's functions, such as gst_cl_read_buffer(). */
+static void
+write_generic (GString *text, const GstCLFrameKey *frame, const gchar *name, const gchar *verb,
+    gboolean chroma)
 {
-  for (gint chroma = 0; chroma <= (gst_cl_end_format (end)->sub_x > 0); chroma++) {
+  g_string_append_printf (text, "  c = gst_cl_%s_%s (", verb,
+      frame->access == GST_CL_ACCESS_IMAGE ? "images" : "buffer");
+  gst_cl_access_write_args (text, frame, name);
+  g_string_append_printf (text, "&gst_cl_n->%s, %d, x, y, c);\n", name, chroma);
+}
+
+void
+gst_cl_access_write_loads (GString *text, const GstCLFrameKey *frame, const gchar *name)
+{
+  for (gint chroma = 0; chroma < 2; chroma++) {
     g_string_append_printf (text,
         "GST_CL_INLINE float4 gst_cl_%s_%s (GST_CL_INPUT, gst_cl_column x, int y)\n{\n"
         "  float4 c = (float4) (0.f, 0.f, 0.f, 1.f);\n",
         name, chroma ? "chroma" : "full");
-    write_grid (
-        text, end, name, chroma, gst_cl_end_is_image (end) ? write_image_load : write_buffer_load);
+    if (gst_cl_frame_key_is_generic (frame))
+      write_generic (text, frame, name, "read", chroma);
+    else
+      write_grid (text, frame, name, chroma,
+          frame->access == GST_CL_ACCESS_IMAGE ? write_image_load : write_buffer_load);
     g_string_append (text, "  return c;\n}\n");
   }
-}
-
-/* Whether every plane is in a buffer, with units of one or two bytes, and has at least two. */
-gboolean
-gst_cl_end_has_pairs (GstCLEnd end)
-{
-  const GstCLFormat *format = end.info->format;
-  gboolean fits =
-      end.storage && !gst_cl_end_is_image (end) && format->depth == 8 && end.info->width > 2;
-
-  for (guint p = 0; fits && format->planes[p]; p++)
-    fits = gst_cl_format_unit_bytes (format, p) <= 2;
-  return fits;
 }
 
 /* As the loads, but `share` of the way to the next unit. */
 void
-gst_cl_access_write_pair_loads (GString *text, GstCLEnd end, const gchar *name)
+gst_cl_access_write_pair_loads (GString *text, const GstCLFrameKey *frame, const gchar *name)
 {
-  for (gint chroma = 0; chroma <= (end.info->format->sub_x > 0); chroma++) {
+  for (gint chroma = 0; chroma < 2; chroma++) {
     g_string_append_printf (text,
         "GST_CL_INLINE float4 gst_cl_%s_%s_pair (GST_CL_INPUT, int x, int y, float share)\n{\n"
         "  float4 c = (float4) (0.f, 0.f, 0.f, 1.f);\n  float a, b;\n",
         name, chroma ? "chroma" : "full");
-    write_grid (text, end, name, chroma, write_pair_load);
+    write_grid (text, frame, name, chroma, write_pair_load);
     g_string_append (text, "  return c;\n}\n");
   }
 }
 
 void
-gst_cl_access_write_stores (GString *text, GstCLEnd end, const gchar *name)
+gst_cl_access_write_stores (GString *text, const GstCLFrameKey *frame, const gchar *name)
 {
-  for (gint chroma = 0; chroma <= (gst_cl_end_format (end)->sub_x > 0); chroma++) {
+  for (gint chroma = 0; chroma < 2; chroma++) {
     g_string_append_printf (text,
         "GST_CL_INLINE void gst_cl_%s_%s (GST_CL_OUTPUT, int x, int y, float4 c)\n{\n", name,
         chroma ? "chroma" : "full");
-    write_grid (text, end, name, chroma,
-        gst_cl_end_is_image (end) ? write_image_store : write_buffer_store);
+    if (gst_cl_frame_key_is_generic (frame))
+      write_generic (text, frame, name, "write", chroma);
+    else
+      write_grid (text, frame, name, chroma,
+          frame->access == GST_CL_ACCESS_IMAGE ? write_image_store : write_buffer_store);
     g_string_append (text, "}\n");
   }
 }
 
 /* Each is followed by a comma. */
 void
-gst_cl_access_write_params (
-    GString *text, GstCLEnd end, const gchar *name, gboolean writes, gboolean may_alias)
+gst_cl_access_write_params (GString *text, const GstCLFrameKey *frame, const gchar *name,
+    gboolean writes, gboolean may_alias)
 {
-  for (guint p = 0; p < gst_cl_end_n_objects (end); p++) {
-    if (gst_cl_end_is_image (end))
+  for (guint p = 0; p < gst_cl_frame_key_n_objects (frame); p++) {
+    if (frame->access == GST_CL_ACCESS_IMAGE)
       g_string_append_printf (
-          text, "%s image2d_t gst_cl_%s%u, ", writes ? "write_only" : "read_only", name, p);
+          text, "%s image2d_t gst_cl_%s_%u, ", writes ? "write_only" : "read_only", name, p);
     else
       g_string_append_printf (text, "global %suchar *%sgst_cl_%s, ", writes ? "" : "const ",
           may_alias ? "" : "restrict ", name);
@@ -280,11 +265,11 @@ gst_cl_access_write_params (
 }
 
 void
-gst_cl_access_write_args (GString *text, GstCLEnd end, const gchar *name)
+gst_cl_access_write_args (GString *text, const GstCLFrameKey *frame, const gchar *name)
 {
-  for (guint p = 0; p < gst_cl_end_n_objects (end); p++) {
-    if (gst_cl_end_is_image (end))
-      g_string_append_printf (text, "gst_cl_%s%u, ", name, p);
+  for (guint p = 0; p < gst_cl_frame_key_n_objects (frame); p++) {
+    if (frame->access == GST_CL_ACCESS_IMAGE)
+      g_string_append_printf (text, "gst_cl_%s_%u, ", name, p);
     else
       g_string_append_printf (text, "gst_cl_%s, ", name);
   }

@@ -3,170 +3,146 @@
  * Users' code comes last, so that none of its macros can touch ours. */
 #include "gstclgenerator.h"
 
-#include "memory/gstclcolor.h"
+#include "gstclaccess.h"
 #include "gstclinstruction.h"
-#include "user/gstclsource.h"
 
 /* Makes 1.2 mean 1.2f. */
-#define FLAGS "-cl-single-precision-constant"
+#define OPTIONS "-cl-single-precision-constant"
 
 typedef struct {
   GString *text;
-  const GstCLInstruction *phases;
-  guint n_phases;
+  const GstCLInstruction *instructions;
+  guint n_instructions;
 } Generator;
 
 static void
 paste (GString *text, const gchar *file)
 {
   g_string_append_printf (
-      text, "#line 1 \"%s\"\n%s#line 1 \"generated\"\n", file, gst_cl_source_builtin (file));
+      text, "#line 1 \"%s\"\n%s#line 1 \"generated\"\n", file, gst_cl_builtin_read_file (file));
 }
 
-/* What the code calls a side. */
+/* What the code calls one of the key's `others`. */
 static const gchar *
-side_name (guint index)
+other_name (guint index)
 {
-  static const gchar *const names[GST_CL_MAX_SIDES] = { "side_a", "side_b", "side_c", "side_d",
-    "side_e", "side_f", "side_g", "side_h" };
+  static const gchar *const names[GST_CL_MAX_OP_INPUTS - 1] = { "in1", "in2", "in3", "in4", "in5",
+    "in6", "in7", "in8" };
 
   return names[index];
 }
 
 /* How many rows of a GPU's work-item are worth having under way at once. */
 guint
-gst_cl_generate_item_rows (const GstCLPass *pass)
+gst_cl_generate_item_rows (const GstCLKey *key)
 {
-  gboolean one_load_a_pixel =
-      !gst_cl_end_format (pass->target)->sub_x && !gst_cl_pass_find (pass, GST_CL_OP_GATHER);
+  gboolean one_load_a_pixel = !gst_cl_frame_key_is_generic (&key->target) &&
+      key->target.chroma_x == GST_CL_CHROMA_FULL && !gst_cl_key_find (key, GST_CL_OP_GATHER);
 
-  return pass->shares_rows || (!pass->for_cpu && one_load_a_pixel) ? GST_CL_ITEM_ROWS : 1;
+  return key->shares_rows || (!key->for_cpu && one_load_a_pixel) ? GST_CL_ITEM_ROWS : 1;
 }
 
-static const gchar *
-chroma_mode (guint subsampled, gboolean fields, gboolean repeated, gboolean cosited)
-{
-  if (!subsampled)
-    return "FULL";
-  return fields ? "FIELDS" : repeated ? "REPEATED" : cosited ? "COSITED" : "CENTRED";
-}
-
-/* Chroma is repeated and averaged along an axis that keeps its grid between the frame `end` and the
- * frame `other`, and otherwise interpolated. In place it always is: a work-item must touch no
- * samples but its own. */
+/* Defines MACRO_X and MACRO_Y as the frame's two GstCLChroma. */
 static void
-define_chroma (GString *text, const GstCLPass *pass, const gchar *name, GstCLEnd end,
-    GstCLEnd other, gboolean in_place)
+define_chroma (GString *text, const gchar *macro, const GstCLFrameKey *frame, const gchar *name)
 {
-  const GstCLFrameInfo *a = end.info, *b = other.info;
-  const GstCLFormat *format = gst_cl_end_format (end);
-  gboolean kept = TRUE;
+  if (gst_cl_frame_key_is_generic (frame))
+    g_string_append_printf (text,
+        "#define %s_X gst_cl_n->%s.chroma_x\n#define %s_Y gst_cl_n->%s.chroma_y\n", macro, name,
+        macro, name);
+  else
+    g_string_append_printf (
+        text, "#define %s_X %d\n#define %s_Y %d\n", macro, frame->chroma_x, macro, frame->chroma_y);
+}
 
-  for (guint i = 0; i < pass->n_steps; i++)
-    kept = kept && pass->steps[i]->keeps_chroma;
-
-  gboolean same_x =
-      kept && a->format->sub_x == b->format->sub_x && a->color.cosited_x == b->color.cosited_x;
-  gboolean same_y =
-      kept && a->format->sub_y == b->format->sub_y && a->color.cosited_y == b->color.cosited_y;
-  /* A move may have swapped the axes. */
-  if (gst_cl_pass_find (pass, GST_CL_OP_MOVE))
-    same_x = same_y = same_x && same_y;
+/* Writes `gst_cl_NAME_load (x, dx, y)`. */
+static void
+write_load (GString *text, const GstCLFrameKey *frame, const gchar *name)
+{
+  gst_cl_access_write_loads (text, frame, name);
+  define_chroma (text, "GST_CL_FRAME_CHROMA", frame, name);
   g_string_append_printf (text,
-      "#define GST_CL_%s_CHROMA_X GST_CL_CHROMA_%s\n#define GST_CL_%s_CHROMA_Y GST_CL_CHROMA_%s\n",
-      name, chroma_mode (format->sub_x, FALSE, same_x || in_place, a->color.cosited_x), name,
-      chroma_mode (format->sub_y, a->interlaced, same_y || in_place, a->color.cosited_y));
-}
-
-/* Writes `gst_cl_NAME_load (x, dx, y)`. kernels/load.cl is written for the source, and serves every
- * side too, under that side's name. */
-static void
-write_load (
-    GString *text, const GstCLPass *pass, GstCLEnd end, const gchar *name, gboolean in_place)
-{
-  g_autofree gchar *macro = g_ascii_strup (name, -1);
-  g_autoptr (GString) load = g_string_new (NULL);
-
-  define_chroma (text, pass, macro, end, pass->target, in_place);
-  gst_cl_access_write_loads (text, end, name);
-  paste (load, "load.cl");
-  g_string_replace (load, "src", name, 0);
-  g_string_replace (load, "SRC", macro, 0);
-  g_string_append (text, load->str);
+      "#define GST_CL_FRAME gst_cl_n->%s\n#define GST_CL_FRAME_CALL(what) gst_cl_%s_##what\n", name,
+      name);
+  paste (text, "load.cl");
 }
 
 static void
-write_parameters (GString *text, const GstCLPass *pass)
+write_parameters (GString *text, const GstCLKey *key)
 {
-  g_autoptr (GString) inputs = g_string_new (NULL);
-  g_autoptr (GString) args = g_string_new (NULL);
-  g_autoptr (GString) outputs = g_string_new (NULL);
+  g_autoptr (GString) inputs = g_string_new (NULL), outputs = g_string_new (NULL);
+  g_autoptr (GString) in_args = g_string_new (NULL), out_args = g_string_new (NULL);
+  gboolean may_alias = key->in_place || gst_cl_frame_key_is_generic (&key->target);
   guint n_words = 0, n_tables = 0;
 
-  for (guint i = 0; i < pass->n_steps; i++) {
-    n_words += gst_cl_step_n_words (pass->steps[i]);
-    n_tables += gst_cl_step_n_tables (pass->steps[i]);
+  for (guint i = 0; i < key->n_steps; i++) {
+    n_words += key->steps[i].op ? key->steps[i].op->n_words : 0;
+    n_tables += key->steps[i].op ? key->steps[i].op->n_tables : 0;
   }
-  gst_cl_access_write_params (inputs, pass->source, "src", FALSE, FALSE);
-  gst_cl_access_write_args (args, pass->source, "src");
-  g_string_append (text, "#define GST_CL_SIDE_FRAMES");
-  for (guint i = 0; i < pass->n_sides; i++) {
-    gst_cl_access_write_params (inputs, pass->sides[i], side_name (i), FALSE, pass->in_place);
-    gst_cl_access_write_args (args, pass->sides[i], side_name (i));
-    g_string_append_printf (text, " gst_cl_frame %s;", side_name (i));
+  gst_cl_access_write_params (inputs, &key->source, "src", FALSE, FALSE);
+  gst_cl_access_write_args (in_args, &key->source, "src");
+  g_string_append (text, "#define GST_CL_OTHER_FRAMES");
+  for (guint i = 0; i < key->n_others; i++) {
+    gst_cl_access_write_params (inputs, &key->others[i], other_name (i), FALSE, may_alias);
+    gst_cl_access_write_args (in_args, &key->others[i], other_name (i));
+    g_string_append_printf (text, " gst_cl_frame %s;", other_name (i));
   }
   for (guint i = 0; i < n_tables; i++) {
     g_string_append_printf (inputs, "global float *restrict gst_cl_table%u, ", i);
-    g_string_append_printf (args, "gst_cl_table%u, ", i);
+    g_string_append_printf (in_args, "gst_cl_table%u, ", i);
   }
-  gst_cl_access_write_params (outputs, pass->target, "dst", TRUE, pass->in_place);
+  gst_cl_access_write_params (outputs, &key->target, "dst", TRUE, may_alias);
+  gst_cl_access_write_args (out_args, &key->target, "dst");
   g_string_append_printf (text,
       "\n#define GST_CL_N_WORDS %u\n"
       "#define GST_CL_KERNEL_PARAMETERS %s%sgst_cl_numbers gst_cl_values\n"
-      "#define GST_CL_INPUT %sconst gst_cl_numbers *gst_cl_n, const bool gst_cl_inside\n"
-      "#define GST_CL_OUTPUT %sconst gst_cl_numbers *gst_cl_n\n"
-      "#define GST_CL_ARGS %sgst_cl_n, gst_cl_inside\n#define GST_CL_OUT ",
-      MAX (n_words, 1), inputs->str, outputs->str, inputs->str, outputs->str, args->str);
-  gst_cl_access_write_args (text, pass->target, "dst");
-  g_string_append (text, "gst_cl_n\n");
+      "#define GST_CL_KERNEL_ARGS %s%sgst_cl_values\n",
+      MAX (n_words, 1), inputs->str, outputs->str, in_args->str, out_args->str);
+  g_string_append_printf (text,
+      "#define GST_CL_INPUT %sconst gst_cl_numbers *gst_cl_n, const bool gst_cl_inside, int "
+      "gst_cl_item\n"
+      "#define GST_CL_ARGS %sgst_cl_n, gst_cl_inside, gst_cl_item\n"
+      "#define GST_CL_OUTPUT %sconst gst_cl_numbers *gst_cl_n\n#define GST_CL_OUT %sgst_cl_n\n",
+      inputs->str, in_args->str, outputs->str, out_args->str);
 }
 
 static void
-write_loop_shape (GString *text, const GstCLPass *pass)
+write_loop_shape (GString *text, const GstCLKey *key)
 {
-  const GstCLFormat *target = gst_cl_end_format (pass->target);
-  const GstCLStep *gather = gst_cl_pass_find (pass, GST_CL_OP_GATHER);
-  gboolean reads_in_order = !gather && !gst_cl_pass_find (pass, GST_CL_OP_MOVE);
-  gboolean reads_one_pixel = !gather && pass->n_sides == 0;
-  gboolean in_pairs = target->sub_x || (reads_in_order && gst_cl_end_format (pass->source)->sub_x);
+  gboolean is_generic = gst_cl_frame_key_is_generic (&key->target);
+  const GstCLOp *gather = gst_cl_key_find (key, GST_CL_OP_GATHER);
+  gboolean reads_in_order = !gather && !gst_cl_key_find (key, GST_CL_OP_MOVE);
+  gboolean reads_one_pixel = !gather && key->n_others == 0;
+  gboolean in_pairs = key->target.chroma_x || (reads_in_order && key->source.chroma_x);
 
+  define_chroma (text, "GST_CL_SRC_CHROMA", &key->source, "src");
+  define_chroma (text, "GST_CL_DST_CHROMA", &key->target, "dst");
   g_string_append_printf (text,
-      "#define GST_CL_FOR_CPU %d\n#define GST_CL_LOADS_PAIRS %d\n#define GST_CL_SHARES_ROWS %d\n"
-      "#define GST_CL_DST_PACKED %d\n#define GST_CL_UNIT %d\n#define GST_CL_ITEM_ROWS %u\n",
-      pass->for_cpu, pass->loads_pairs, pass->shares_rows,
-      gst_cl_format_plane_is_subsampled (target, 0), in_pairs ? 2 : 1,
-      gst_cl_generate_item_rows (pass));
+      "#define GST_CL_GENERIC %d\n#define GST_CL_FOR_CPU %d\n#define GST_CL_LOADS_PAIRS %d\n"
+      "#define GST_CL_SHARES_ROWS %d\n#define GST_CL_UNIT %d\n#define GST_CL_ITEM_ROWS %u\n",
+      is_generic, key->for_cpu, key->loads_pairs, key->shares_rows, in_pairs ? 2 : 1,
+      gst_cl_generate_item_rows (key));
   g_string_append_printf (text,
-      "#define GST_CL_ONE_PIXEL %d\n#define GST_CL_ONLY_OWN_PIXEL %d\n#define GST_CL_MANY_PIXELS "
-      "%d\n",
-      reads_one_pixel, reads_one_pixel && reads_in_order,
-      gather && (gather->op->flags & GST_CL_OP_WIDE));
-  g_string_append (text, "#define GST_CL_GO_TO_ITEM");
-  if (pass->target.info->n_items > 0)
-    g_string_append_printf (text,
-        " gst_cl_dst += (size_t) GST_CL_ITEM * %u * gst_cl_n->dst.height * gst_cl_n->dst.stride[0]",
-        gst_cl_format_n_planes (target));
-  g_string_append_c (text, '\n');
+      "#define GST_CL_ONE_PIXEL %d\n#define GST_CL_ONLY_OWN_PIXEL %d\n"
+      "#define GST_CL_MANY_PIXELS %d\n#define GST_CL_DST_PACKED %s\n",
+      reads_one_pixel, reads_one_pixel && reads_in_order, gst_cl_op_has (gather, GST_CL_OP_WIDE),
+      is_generic ? "gst_cl_n->dst.is_packed"
+          : gst_cl_format_plane_is_subsampled (gst_cl_frame_key_format (&key->target), 0) ? "1"
+                                                                                          : "0");
+  g_string_append_printf (text, "#define GST_CL_GO_TO_ITEM %s\n",
+      key->target.is_tensor
+          ? "gst_cl_dst += (size_t) gst_cl_item * gst_cl_n->item_rows * gst_cl_n->dst.stride[0]"
+          : "");
 }
 
 /* Writes the code of the built-in operations or of the users', each piece once. */
 static void
-write_op_code (GString *text, const GstCLPass *pass, gboolean users)
+write_op_code (GString *text, const GstCLKey *key, gboolean users)
 {
   g_autoptr (GHashTable) written = g_hash_table_new (g_str_hash, g_str_equal);
 
-  for (guint i = 0; i < pass->n_steps; i++) {
-    const GstCLOp *op = pass->steps[i]->op;
+  for (guint i = 0; i < key->n_steps; i++) {
+    const GstCLOp *op = key->steps[i].op;
 
     if (!op || !g_hash_table_add (written, op->function))
       continue;
@@ -183,35 +159,35 @@ write_op_code (GString *text, const GstCLPass *pass, gboolean users)
   }
 }
 
-/* Writes `name (x, dx, y)`, the colour at x + dx after the phases from `first` up to `end`. It
- * comes from the source, unless the first of them is the gather. Positions go backwards through the
- * moves, and then the colour goes forwards. */
+/* Writes `name (x, dx, y)`, the colour at x + dx after the instructions from `first` up to `end`.
+ * It comes from the source, unless the first of them is the gather. Positions go backwards through
+ * the moves, and then the colour goes forwards. */
 static void
 write_chain (Generator *generator, const gchar *name, guint first, guint end)
 {
   GString *text = generator->text;
-  const GstCLInstruction *phases = generator->phases;
+  const GstCLInstruction *instructions = generator->instructions;
   guint place = 0;
 
   g_string_append_printf (text,
-      "GST_CL_INLINE float4 gst_cl_%s (GST_CL_INPUT, int x, int dx, int y0)\n{\n  int x0 = x + "
-      "dx;\n",
+      "GST_CL_INLINE float4 gst_cl_%s (GST_CL_INPUT, int x, int dx, int y0)\n{\n"
+      "  int x0 = x + dx;\n",
       name);
   for (guint i = end; i-- > first;) {
-    if (!gst_cl_instruction_calls (&phases[i], GST_CL_OP_MOVE))
+    if (!gst_cl_op_is (instructions[i].op, GST_CL_OP_MOVE))
       continue;
     g_string_append_printf (text, "  int2 p%u = ", place);
-    gst_cl_instruction_write_call (text, &phases[i], NULL, place);
+    gst_cl_instruction_write_call (text, &instructions[i], NULL, place);
     g_string_append_printf (
         text, ";\n  int x%u = p%u.x, y%u = p%u.y;\n", place + 1, place, place + 1, place);
     place++;
   }
 
   g_string_append (text, "  float4 c = ");
-  if (first < end && gst_cl_instruction_calls (&phases[first], GST_CL_OP_GATHER)) {
+  if (first < end && gst_cl_op_is (instructions[first].op, GST_CL_OP_GATHER)) {
     g_autofree gchar *color = g_strdup_printf ("GST_CL_FETCH (x%u, y%u)", place, place);
 
-    gst_cl_instruction_write_call (text, &phases[first++], color, place);
+    gst_cl_instruction_write_call (text, &instructions[first++], color, place);
   } else if (place == 0) {
     g_string_append (text, "gst_cl_src_load (GST_CL_ARGS, x, dx, y0)");
   } else {
@@ -220,15 +196,15 @@ write_chain (Generator *generator, const gchar *name, guint first, guint end)
   g_string_append (text, ";\n");
 
   for (guint i = first; i < end; i++) {
-    if (gst_cl_instruction_calls (&phases[i], GST_CL_OP_MOVE))
+    if (gst_cl_op_is (instructions[i].op, GST_CL_OP_MOVE))
       place--;
     else
-      gst_cl_instruction_write (text, &phases[i], place, FALSE);
+      gst_cl_instruction_write (text, &instructions[i], place, FALSE);
   }
   g_string_append (text, "  return c;\n}\n");
 }
 
-/* Writes `name (c, x, y)`, for phases among which there is no move and no gather. */
+/* Writes `name (c, x, y)`, for instructions among which there is no move and no gather. */
 static void
 write_points (
     Generator *generator, const gchar *name, guint first, guint end, gboolean whole_vectors)
@@ -236,26 +212,24 @@ write_points (
   g_string_append_printf (generator->text,
       "GST_CL_INLINE float4 gst_cl_%s (GST_CL_INPUT, float4 c, int x0, int y0)\n{\n", name);
   for (guint i = first; i < end; i++)
-    gst_cl_instruction_write (generator->text, &generator->phases[i], 0, whole_vectors);
+    gst_cl_instruction_write (generator->text, &generator->instructions[i], 0, whole_vectors);
   g_string_append (generator->text, "  return c;\n}\n");
 }
 
 /* Gives each user's point operation after the last move or gather a loop of its own, as
- * kernels/loop-cpu.cl explains. Returns the phase that the first of them starts at. */
+ * kernels/loop-cpu.cl explains. Returns the instruction that the first of them starts at. */
 static guint
 write_user_loops (Generator *generator)
 {
   g_autoptr (GString) loops = g_string_new (NULL);
-  guint end = generator->n_phases;
+  guint end = generator->n_instructions;
 
   for (guint i = end; i-- > 0;) {
-    const GstCLInstruction *phase = &generator->phases[i];
+    const GstCLOp *op = generator->instructions[i].op;
 
-    if (phase->kind != GST_CL_INSTRUCTION_CALL)
-      continue;
-    if (phase->op->kind != GST_CL_OP_POINT)
+    if (op && !gst_cl_op_is (op, GST_CL_OP_POINT))
       break;
-    if (!phase->op->user)
+    if (!op || !op->user)
       continue;
 
     if (loops->len == 0) {
@@ -274,48 +248,48 @@ write_user_loops (Generator *generator)
   return end;
 }
 
-/* Tells a CPU's loop what it can skip. It can only where a phase sees the output's own positions.
- */
+/* Tells a CPU's loop what it can skip. It can only where an operation sees the output's own
+ * positions, which is after the last move. */
 static void
 write_shortcuts (Generator *generator, guint end)
 {
-  for (guint i = end;
-       i-- > 0 && !gst_cl_instruction_calls (&generator->phases[i], GST_CL_OP_MOVE);) {
-    const GstCLInstruction *phase = &generator->phases[i];
-    const GstCLParam *reach =
-        phase->op && !phase->op->user ? gst_cl_op_find_param (phase->op, "reach") : NULL;
+  for (guint i = end; i-- > 0;) {
+    const GstCLOp *op = generator->instructions[i].op;
 
-    if (reach)
-      g_string_append_printf (generator->text, "#define GST_CL_REACH as_int (gst_cl_n->word[%u])\n",
-          phase->first_word + reach->place);
-    if (phase->op && (phase->op->flags & GST_CL_OP_MASKS)) {
-      guint picture = phase->first_word + gst_cl_op_find_param (phase->op, "picture")->place;
-
-      g_string_append_printf (generator->text,
-          "#define GST_CL_ROW_IS_MASKED(y) ((y) - gst_cl_n->word[%u] >= gst_cl_n->word[%u])\n",
-          picture + 1, picture + 3);
+    if (gst_cl_op_has (op, GST_CL_OP_HAS_REACH))
+      g_string_append (generator->text, "#define GST_CL_REACH gst_cl_n->reach\n");
+    if (gst_cl_op_has (op, GST_CL_OP_MASKS)) {
+      g_string_append (generator->text, "#define GST_CL_MASKS_ROWS\n");
       write_points (generator, "masked", i, end, FALSE);
       return;
     }
-    if (gst_cl_instruction_calls (phase, GST_CL_OP_GATHER))
+    if (op && !gst_cl_op_is (op, GST_CL_OP_POINT))
       return;
   }
 }
 
-/* Gives each side in the space that its operation works in. */
+/* Gives each input after the first in `space`, which is that of the operation that reads it. */
 static void
-write_sides (GString *text, const GstCLPass *pass, const GstCLInstruction *reader)
+write_other_inputs (GString *text, const GstCLKey *key, GstCLEncoding space)
 {
+  g_string_append (text, "GST_CL_INLINE int2 gst_cl_size_of (GST_CL_INPUT, int n)\n{\n");
+  for (guint i = 0; i < key->n_others; i++)
+    g_string_append_printf (text,
+        "  if (n == %u) return (int2) (gst_cl_n->%s.width, gst_cl_n->%s.height);\n", i + 1,
+        other_name (i), other_name (i));
   g_string_append (text,
-      "GST_CL_INLINE float4 gst_cl_side (GST_CL_INPUT, int n, int x, int dx, int y)\n{\n"
+      "  return (int2) (1, 1);\n}\n"
+      "GST_CL_INLINE float4 gst_cl_pixel_of (GST_CL_INPUT, int n, int x, int dx, int y)\n{\n"
       "  float4 c = (float4) (0.f, 0.f, 0.f, 1.f);\n");
-  for (guint i = 0; reader && i < pass->n_sides; i++) {
-    GstCLInstruction convert = { GST_CL_INSTRUCTION_CONVERT, .from = pass->sides[i].info,
-      .to = reader->from };
+  for (guint i = 0; i < key->n_others; i++) {
+    const GstCLFrameKey *frame = &key->others[i];
+    GstCLInstruction convert = { GST_CL_INSTRUCTION_CONVERT, .to = space };
 
     g_string_append_printf (text,
-        "  if (n == %u) {\n  c = gst_cl_%s_load (GST_CL_ARGS, x, dx, y);\n", i, side_name (i));
-    if (!gst_cl_color_same_space (convert.from, convert.to))
+        "  if (n == %u) {\n  c = gst_cl_%s_load (GST_CL_ARGS, x, dx, y);\n", i + 1, other_name (i));
+    convert.from = frame->encoding;
+    convert.frame = gst_cl_frame_key_is_generic (frame) ? other_name (i) : NULL;
+    if (convert.frame || !gst_cl_color_same_space (convert.from, convert.to))
       gst_cl_instruction_write (text, &convert, 0, FALSE);
     g_string_append (text, "  }\n");
   }
@@ -323,77 +297,68 @@ write_sides (GString *text, const GstCLPass *pass, const GstCLInstruction *reade
 }
 
 static void
-write_phases (GString *text, const GstCLPass *pass)
+write_instructions (GString *text, const GstCLKey *key)
 {
-  g_autoptr (GArray) phases = gst_cl_instructions_new (pass);
-  Generator generator = { text, (const GstCLInstruction *) phases->data, phases->len };
-  const GstCLInstruction *reader = NULL;
+  g_autoptr (GArray) instructions = gst_cl_instructions_new (key);
+  Generator generator = { text, (const GstCLInstruction *) instructions->data, instructions->len };
+  GstCLEncoding others_space = GST_CL_PLAIN_RGB;
   guint first = 0;
 
-  for (guint i = 0; i < phases->len; i++) {
-    const GstCLInstruction *phase = &generator.phases[i];
+  for (guint i = 0; i < instructions->len; i++) {
+    const GstCLOp *op = generator.instructions[i].op;
 
-    if (gst_cl_instruction_calls (phase, GST_CL_OP_GATHER))
+    if (gst_cl_op_is (op, GST_CL_OP_GATHER))
       first = i;
-    if (phase->op && phase->op->n_sides > 0)
-      reader = phase;
+    if (op && op->traits.n_inputs > 1)
+      others_space = generator.instructions[i].to;
   }
-  write_sides (text, pass, reader);
+  write_other_inputs (text, key, others_space);
   write_chain (&generator, "gathered", 0, first);
-  g_string_append_printf (text, "#define GST_CL_GATHERS_SOURCE %d\n",
-      first == 0 && !gst_cl_frame_info_has_field_chroma (pass->source.info));
+  g_string_append_printf (text, "#define GST_CL_GATHERS_SOURCE %d\n", first == 0);
   paste (text, "gather.cl");
-  guint end = pass->for_cpu ? write_user_loops (&generator) : phases->len;
+  guint end = key->for_cpu ? write_user_loops (&generator) : instructions->len;
   write_chain (&generator, "head", first, end);
-  if (pass->for_cpu)
+  if (key->for_cpu)
     write_shortcuts (&generator, end);
 }
 
 static gchar *
-flags_of (const GstCLPass *pass)
+options_of (const GstCLKey *key)
 {
-  for (guint i = 0; i < pass->n_steps; i++) {
-    const GstCLOp *op = pass->steps[i]->op;
+  for (guint i = 0; i < key->n_steps; i++) {
+    const GstCLOp *op = key->steps[i].op;
 
     /* The users' operations in one pass have the same. */
     if (op && op->user)
-      return g_strconcat (FLAGS " ", op->user->flags, NULL);
+      return g_strconcat (OPTIONS " ", op->user->flags, NULL);
   }
-  return g_strdup (FLAGS);
+  return g_strdup (OPTIONS);
 }
 
 gchar *
-gst_cl_generate_pass (const GstCLPass *pass, gchar **flags)
+gst_cl_generate (const GstCLKey *key, gchar **options)
 {
   GString *text = g_string_new (NULL);
 
-  write_parameters (text, pass);
-  define_chroma (text, pass, "DST", pass->target, pass->source, pass->in_place);
-  write_loop_shape (text, pass);
+  write_parameters (text, key);
+  write_loop_shape (text, key);
   paste (text, "prelude.cl");
   paste (text, "chroma.cl");
-  write_load (text, pass, pass->source, "src", FALSE);
-  if (pass->loads_pairs)
-    gst_cl_access_write_pair_loads (text, pass->source, "src");
-  for (guint i = 0; i < pass->n_sides; i++)
-    write_load (text, pass, pass->sides[i], side_name (i), pass->in_place);
-  gst_cl_access_write_stores (text, pass->target, "dst");
-  write_op_code (text, pass, FALSE);
-  write_phases (text, pass);
-  paste (text, pass->for_cpu ? "loop-cpu.cl" : "loop-gpu.cl");
-  write_op_code (text, pass, TRUE);
-  *flags = flags_of (pass);
+  if (gst_cl_frame_key_is_generic (&key->source))
+    paste (text, "generic.cl");
+  if (gst_cl_frame_key_is_generic (&key->source) &&
+      (key->source.access == GST_CL_ACCESS_IMAGE || key->target.access == GST_CL_ACCESS_IMAGE))
+    paste (text, "generic-images.cl");
+  write_load (text, &key->source, "src");
+  if (key->loads_pairs)
+    gst_cl_access_write_pair_loads (text, &key->source, "src");
+  for (guint i = 0; i < key->n_others; i++)
+    write_load (text, &key->others[i], other_name (i));
+  gst_cl_access_write_stores (text, &key->target, "dst");
+  write_op_code (text, key, FALSE);
+  write_instructions (text, key);
+  paste (text, key->for_cpu ? "loop-cpu.cl" : "loop-gpu.cl");
+  write_op_code (text, key, TRUE);
+  *options = options_of (key);
   return g_string_free (text, FALSE);
-}
-
-/* The simplest pass that has the operation in it. */
-gchar *
-gst_cl_generate_check (const GstCLOp *op, gchar **flags)
-{
-  GstCLFrameInfo info = { .format = gst_cl_format_find ("RGBA") };
-  g_autoptr (GstCLStep) step = gst_cl_step_new (op, &info, &info);
-  GstCLEnd end = { &info, &(GstCLStorage){ GST_CL_STORAGE_BUFFER } };
-  GstCLPass pass = { end, end, .n_steps = 1, .steps = { step } };
-
-  return gst_cl_generate_pass (&pass, flags);
 }

@@ -1,10 +1,8 @@
-/* Writes the program for a pass. */
+/* Writes the program for a pass. Its one kernel is called gst_cl_pass. */
 #pragma once
 
-#include "graph/gstclpass.h"
+#include "gstclkey.h"
 
-/* Both return the source, and the compiler's options in *flags. */
-gchar *gst_cl_generate_pass (const GstCLPass *pass, gchar **flags);
-gchar *gst_cl_generate_check (const GstCLOp *op, gchar **flags);
-
-guint gst_cl_generate_item_rows (const GstCLPass *pass);
+/* Returns the source, and the compiler's options in *options. */
+gchar *gst_cl_generate (const GstCLKey *key, gchar **options);
+guint gst_cl_generate_item_rows (const GstCLKey *key);

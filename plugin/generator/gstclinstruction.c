@@ -1,4 +1,4 @@
-/* Lowers steps to phases, and writes each as a statement on the colour `c`.
+/* Lowers steps to instructions, and writes each as a statement on the colour `c`.
  *
  * Fusing skips only the rounding and the chroma subsampling of a frame in between. Its format still
  * clamps, and drops the colour or alpha that it cannot hold. */
@@ -7,20 +7,41 @@
 #include "memory/gstclcolor.h"
 
 typedef struct {
-  GArray *phases;
+  GArray *instructions;
   /* The space that `c` is in, and whether it may have left the range of the format's codes. */
-  const GstCLFrameInfo *space;
+  GstCLEncoding space;
   gboolean unclamped;
 } Lowering;
 
-static void
-add (Lowering *lowering, GstCLInstruction phase)
+/* The space in which the operation gets its first input. `op` may be NULL. */
+GstCLEncoding
+gst_cl_op_input_space (const GstCLOp *op, GstCLEncoding in)
 {
-  g_array_append_val (lowering->phases, phase);
+  const GstCLColor from_rgb = { GST_VIDEO_COLOR_MATRIX_BT601, .limited_range = TRUE };
+
+  if (!op || gst_cl_op_has (op, GST_CL_OP_ANY_SPACE))
+    return in;
+  if (!gst_cl_op_has (op, GST_CL_OP_YUV))
+    return GST_CL_PLAIN_RGB;
+  in.color.scaled_from_depth = 0;
+  return (GstCLEncoding){ gst_cl_format_find ("AYUV"),
+    in.format->model == GST_CL_MODEL_RGB ? from_rgb : in.color };
+}
+
+GstCLEncoding
+gst_cl_op_result_space (const GstCLOp *op, GstCLEncoding in, GstCLEncoding out)
+{
+  return gst_cl_op_has (op, GST_CL_OP_CONVERTS) ? out : gst_cl_op_input_space (op, in);
 }
 
 static void
-convert (Lowering *lowering, const GstCLFrameInfo *to)
+add (Lowering *lowering, GstCLInstruction instruction)
+{
+  g_array_append_val (lowering->instructions, instruction);
+}
+
+static void
+convert (Lowering *lowering, GstCLEncoding to)
 {
   if (!gst_cl_color_same_space (lowering->space, to)) {
     add (lowering,
@@ -30,62 +51,76 @@ convert (Lowering *lowering, const GstCLFrameInfo *to)
   lowering->space = to;
 }
 
-/* Makes `c` what the frame `info` could hold. */
+/* Makes `c` what such a frame could hold. */
 static void
-settle (Lowering *lowering, const GstCLFrameInfo *info, gboolean may_have_alpha)
+settle (Lowering *lowering, GstCLEncoding frame, gboolean may_have_alpha)
 {
-  convert (lowering, info);
-  if (lowering->unclamped && !gst_cl_format_is_float (info->format)) {
+  convert (lowering, frame);
+  if (lowering->unclamped && !gst_cl_format_is_float (frame.format)) {
     add (lowering, (GstCLInstruction){ GST_CL_INSTRUCTION_CLAMP });
     lowering->unclamped = FALSE;
   }
-  if (may_have_alpha && !gst_cl_format_has_alpha (info->format))
+  if (may_have_alpha && !gst_cl_format_has_alpha (frame.format))
     add (lowering, (GstCLInstruction){ GST_CL_INSTRUCTION_DROP_ALPHA });
-  if (gst_cl_format_n_colors (info->format) == 2)
+  if (gst_cl_format_n_colors (frame.format) == 2)
     add (lowering, (GstCLInstruction){ GST_CL_INSTRUCTION_DROP_BLUE });
 }
 
-static gboolean
-holds_rgb_view (GstCLEnd end)
+/* A generic kernel has one step at most. */
+static void
+lower_generic (Lowering *lowering, const GstCLKey *key)
 {
-  return gst_cl_end_is_image (end) && gst_cl_end_format (end) != end.info->format;
+  const GstCLOp *op = key->n_steps > 0 ? key->steps[0].op : NULL;
+
+  if (!gst_cl_op_has (op, GST_CL_OP_ANY_SPACE))
+    add (lowering, (GstCLInstruction){ GST_CL_INSTRUCTION_CONVERT, .frame = "src" });
+  if (op)
+    add (lowering, (GstCLInstruction){ GST_CL_INSTRUCTION_CALL, op });
+  add (lowering, (GstCLInstruction){ GST_CL_INSTRUCTION_CONVERT, .frame = "dst" });
 }
 
-GArray *
-gst_cl_instructions_new (const GstCLPass *pass)
+static void
+lower (Lowering *lowering, const GstCLKey *key)
 {
-  Lowering lowering = { g_array_new (FALSE, FALSE, sizeof (GstCLInstruction)), pass->source.info };
+  GstCLEncoding in = key->source.encoding;
   guint n_words = 0, n_tables = 0;
 
-  lowering.unclamped = gst_cl_format_is_float (pass->source.info->format);
-  if (holds_rgb_view (pass->source)) {
-    lowering.space = NULL;
-    settle (&lowering, pass->source.info, TRUE);
-  }
+  lowering->space = gst_cl_frame_key_space (&key->source);
+  lowering->unclamped = gst_cl_format_is_float (in.format);
+  if (!lowering->space.format)
+    settle (lowering, in, TRUE);
 
-  for (guint i = 0; i < pass->n_steps; i++) {
-    const GstCLStep *step = pass->steps[i];
+  for (guint i = 0; i < key->n_steps; in = key->steps[i++].out) {
+    const GstCLStepKey *step = &key->steps[i];
     const GstCLOp *op = step->op;
-    gboolean changes_values = op && op->kind != GST_CL_OP_MOVE;
+    gboolean changes_values = op && !gst_cl_op_is (op, GST_CL_OP_MOVE);
 
     if (op) {
-      if (!(op->flags & GST_CL_OP_ANY_SPACE))
-        convert (&lowering, op->flags & GST_CL_OP_YUV ? &step->yuv : NULL);
-      if ((op->flags & GST_CL_OP_CONVERTS) == GST_CL_OP_CONVERTS)
-        lowering.space = &step->out;
-      add (&lowering,
-          (GstCLInstruction){
-              GST_CL_INSTRUCTION_CALL, op, step->words, n_words, n_tables, lowering.space });
-      lowering.unclamped |= changes_values;
+      convert (lowering, gst_cl_op_input_space (op, in));
+      lowering->space = gst_cl_op_result_space (op, in, step->out);
+      add (lowering,
+          (GstCLInstruction){ GST_CL_INSTRUCTION_CALL, op, step->constants, n_words, n_tables,
+              .to = lowering->space });
+      lowering->unclamped |= changes_values;
       n_words += op->n_words;
       n_tables += op->n_tables;
     }
     /* The store clamps and drops by itself. */
-    if (i + 1 < pass->n_steps || holds_rgb_view (pass->target))
-      settle (&lowering, &step->out, changes_values || gst_cl_format_has_alpha (step->in.format));
+    if (i + 1 < key->n_steps)
+      settle (lowering, step->out, changes_values || gst_cl_format_has_alpha (in.format));
   }
-  convert (&lowering, holds_rgb_view (pass->target) ? NULL : pass->target.info);
-  return lowering.phases;
+  if (!gst_cl_frame_key_space (&key->target).format)
+    settle (lowering, key->target.encoding, TRUE);
+  convert (lowering, gst_cl_frame_key_space (&key->target));
+}
+
+GArray *
+gst_cl_instructions_new (const GstCLKey *key)
+{
+  Lowering lowering = { g_array_new (FALSE, FALSE, sizeof (GstCLInstruction)) };
+
+  (gst_cl_frame_key_is_generic (&key->source) ? lower_generic : lower) (&lowering, key);
+  return lowering.instructions;
 }
 
 static void
@@ -141,19 +176,22 @@ write_exact_gray (GString *text, const GstCLMatrix *matrix)
 }
 
 static void
-write_conversion (GString *text, const GstCLInstruction *phase, gboolean whole_vectors)
+write_conversion (GString *text, const GstCLInstruction *instruction, gboolean whole_vectors)
 {
-  GstCLMatrix matrix = gst_cl_color_matrix (phase->from, phase->to);
+  GstCLMatrix matrix = gst_cl_color_matrix (instruction->from, instruction->to);
 
-  if (phase->to && gst_cl_format_is_float (phase->to->format) &&
-      phase->to->format->model == GST_CL_MODEL_GRAY && gst_cl_color_same_space (phase->from, NULL))
+  if (instruction->frame)
+    g_string_append_printf (text, "  c = gst_cl_convert (c, &gst_cl_n->%s);\n", instruction->frame);
+  else if (instruction->to.format && gst_cl_format_is_float (instruction->to.format) &&
+      instruction->to.format->model == GST_CL_MODEL_GRAY &&
+      gst_cl_color_same_space (instruction->from, GST_CL_PLAIN_RGB))
     write_exact_gray (text, &matrix);
   else
     (whole_vectors ? write_matrix_whole : write_matrix_by_component) (text, &matrix);
 }
 
 static void
-write_number (GString *text, const GstCLInstruction *phase, const GstCLParam *param)
+write_number (GString *text, const GstCLInstruction *call, const GstCLParam *param)
 {
   const gchar *scalar = param->type.scalar->name;
 
@@ -161,10 +199,11 @@ write_number (GString *text, const GstCLInstruction *phase, const GstCLParam *pa
     g_string_append_printf (text, "(%s%u) ", scalar, param->type.width);
   for (guint k = param->place; k < param->place + param->type.width; k++) {
     g_string_append (text, k > param->place ? ", " : "(");
-    if (param->is_compiled_in)
-      g_string_append_printf (text, "%d", (gint32) phase->words[k]);
+    if (param->is_compiled_in && call->constants)
+      g_string_append_printf (
+          text, "%d", call->constants[param->first_constant + k - param->place]);
     else
-      g_string_append_printf (text, "as_%s (gst_cl_n->word[%u])", scalar, phase->first_word + k);
+      g_string_append_printf (text, "as_%s (gst_cl_n->word[%u])", scalar, call->first_word + k);
   }
   g_string_append (text, ")");
 }
@@ -172,11 +211,11 @@ write_number (GString *text, const GstCLInstruction *phase, const GstCLParam *pa
 /* Writes the call as an expression. The output position is in x`place` and y`place`. */
 void
 gst_cl_instruction_write_call (
-    GString *text, const GstCLInstruction *phase, const gchar *color, guint place)
+    GString *text, const GstCLInstruction *call, const gchar *color, guint place)
 {
-  g_string_append (text, phase->op->function);
-  for (guint i = 0; i < phase->op->params->len; i++) {
-    const GstCLParam *param = gst_cl_op_param (phase->op, i);
+  g_string_append (text, call->op->function);
+  for (guint i = 0; i < call->op->params->len; i++) {
+    const GstCLParam *param = gst_cl_op_param (call->op, i);
 
     g_string_append (text, i == 0 ? " (" : ", ");
     if (param->kind == GST_CL_PARAM_INPUT)
@@ -186,9 +225,9 @@ gst_cl_instruction_write_call (
     else if (param->kind == GST_CL_PARAM_POSITION)
       g_string_append_printf (text, "(int2) (x%u, y%u)", place, place);
     else if (param->kind == GST_CL_PARAM_TABLE)
-      g_string_append_printf (text, "gst_cl_table%u", phase->first_table + param->place);
+      g_string_append_printf (text, "gst_cl_table%u", call->first_table + param->place);
     else
-      write_number (text, phase, param);
+      write_number (text, call, param);
   }
   g_string_append (text, ")");
 }
@@ -196,16 +235,16 @@ gst_cl_instruction_write_call (
 /* Not for moves and gathers. Beside a user's code, `whole_vectors` is the faster form on a CPU. */
 void
 gst_cl_instruction_write (
-    GString *text, const GstCLInstruction *phase, guint place, gboolean whole_vectors)
+    GString *text, const GstCLInstruction *instruction, guint place, gboolean whole_vectors)
 {
-  switch (phase->kind) {
+  switch (instruction->kind) {
     case GST_CL_INSTRUCTION_CALL:
       g_string_append (text, "  c = ");
-      gst_cl_instruction_write_call (text, phase, "c", place);
+      gst_cl_instruction_write_call (text, instruction, "c", place);
       g_string_append (text, ";\n");
       break;
     case GST_CL_INSTRUCTION_CONVERT:
-      write_conversion (text, phase, whole_vectors);
+      write_conversion (text, instruction, whole_vectors);
       break;
     case GST_CL_INSTRUCTION_CLAMP:
       g_string_append (text,

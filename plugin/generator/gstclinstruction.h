@@ -1,8 +1,8 @@
-/* Lowers a pass's steps to phases: the calls of their operations, and what the formats between them
- * do to a colour. */
+/* Lowers a pass's steps to instructions: the calls of their operations, and what the formats
+ * between them do to a colour. */
 #pragma once
 
-#include "graph/gstclpass.h"
+#include "gstclkey.h"
 
 typedef enum {
   GST_CL_INSTRUCTION_CALL,
@@ -14,22 +14,21 @@ typedef enum {
 
 typedef struct {
   GstCLInstructionKind kind;
-  /* For a call. */
+  /* For a call. Without `constants`, they are arguments like the other numbers. */
   const GstCLOp *op;
-  const guint32 *words;
+  const gint32 *constants;
   guint first_word, first_table;
-  /* For a conversion; a call works in `from`. NULL is full-range RGB. */
-  const GstCLFrameInfo *from, *to;
+  /* For a conversion. A call returns, and reads its other inputs, in `to`. */
+  GstCLEncoding from, to;
+  /* For a conversion in a generic kernel: the frame whose numbers have the matrix. */
+  const gchar *frame;
 } GstCLInstruction;
 
-GArray *gst_cl_instructions_new (const GstCLPass *pass);
-void gst_cl_instruction_write_call (
-    GString *text, const GstCLInstruction *phase, const gchar *color, guint place);
-void gst_cl_instruction_write (
-    GString *text, const GstCLInstruction *phase, guint place, gboolean whole_vectors);
+GstCLEncoding gst_cl_op_input_space (const GstCLOp *op, GstCLEncoding in);
+GstCLEncoding gst_cl_op_result_space (const GstCLOp *op, GstCLEncoding in, GstCLEncoding out);
 
-static inline gboolean
-gst_cl_instruction_calls (const GstCLInstruction *phase, GstCLOpKind kind)
-{
-  return phase->kind == GST_CL_INSTRUCTION_CALL && phase->op->kind == kind;
-}
+GArray *gst_cl_instructions_new (const GstCLKey *key);
+void gst_cl_instruction_write_call (
+    GString *text, const GstCLInstruction *call, const gchar *color, guint place);
+void gst_cl_instruction_write (
+    GString *text, const GstCLInstruction *instruction, guint place, gboolean whole_vectors);

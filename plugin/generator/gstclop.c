@@ -1,10 +1,13 @@
 /* Operations: learns a function's parameters from its declaration. */
 #include "gstclop.h"
 
-#include "user/gstclsource.h"
 #include "gstcltokens.h"
 
+#include <gio/gio.h>
 #include <string.h>
+
+/* Beside those that are in use. */
+#define MAX_OPS 256
 
 static void
 add_param (GstCLOp *op, const gchar *qualifier, const gchar *type, const gchar *name)
@@ -24,7 +27,10 @@ add_param (GstCLOp *op, const gchar *qualifier, const gchar *type, const gchar *
 
     g_assert (known && param.type.scalar->bytes == sizeof (guint32));
     param.is_compiled_in = g_str_equal (qualifier, "const");
+    param.first_constant = op->n_constants;
     op->n_words += param.type.width;
+    op->n_constants += param.is_compiled_in ? param.type.width : 0;
+    g_assert (op->n_constants <= GST_CL_MAX_CONSTANTS);
   }
   g_array_append_val (op->params, param);
 }
@@ -37,7 +43,8 @@ read_params (GstCLOp *op, const gchar *declaration)
 
   while (i < tokens->len && !g_str_equal (gst_cl_tokens_text (tokens, i), op->function))
     i++;
-  g_assert (i < tokens->len);
+  if (i == tokens->len)
+    g_error ("No function %s is declared", op->function);
 
   for (gchar mark = '('; mark != ')'; i++) {
     mark = gst_cl_tokens_text (tokens, i)[0];
@@ -45,59 +52,6 @@ read_params (GstCLOp *op, const gchar *declaration)
       add_param (op, gst_cl_tokens_text (tokens, i - 3), gst_cl_tokens_text (tokens, i - 2),
           gst_cl_tokens_text (tokens, i - 1));
   }
-}
-
-guint64
-gst_cl_digest_of_texts (const gchar *const *texts)
-{
-  g_autoptr (GChecksum) sum = g_checksum_new (G_CHECKSUM_SHA256);
-  guint64 words[4];
-  gsize size = sizeof words;
-
-  for (; *texts; texts++)
-    g_checksum_update (sum, (const guchar *) *texts, (gssize) strlen (*texts) + 1);
-  g_checksum_get_digest (sum, (guint8 *) words, &size);
-  return words[0];
-}
-
-/* `function` first appears in `declaration` where it is declared. Takes over `user`, whose function
- * is named after its code. */
-GstCLOp *
-gst_cl_op_new (GstCLOpKind kind, GstCLOpFlags flags, guint n_sides, const gchar *function,
-    const gchar *library, const gchar *declaration, GstCLUserCode *user)
-{
-  GstCLOp *op = g_atomic_rc_box_new0 (GstCLOp);
-
-  op->kind = kind;
-  op->flags = flags | (kind == GST_CL_OP_MOVE ? GST_CL_OP_ANY_SPACE : 0);
-  op->n_sides = n_sides;
-  op->function = g_strdup (function);
-  op->library = g_strdup (library);
-  op->user = user;
-  op->params = g_array_new (FALSE, FALSE, sizeof (GstCLParam));
-  op->digest = gst_cl_digest_add (
-      gst_cl_digest_of_texts ((const gchar *[]){ function, NULL }), op->flags << 2 | kind);
-  read_params (op, declaration);
-  return op;
-}
-
-const GstCLOp *
-gst_cl_builtin_get_op (GstCLBuiltin *builtin)
-{
-  if (g_once_init_enter (&builtin->op)) {
-    const gchar *source = gst_cl_source_builtin (builtin->file);
-
-    g_once_init_leave (&builtin->op,
-        gst_cl_op_new (builtin->kind, builtin->flags, builtin->n_sides, builtin->function, source,
-            source, NULL));
-  }
-  return builtin->op;
-}
-
-GstCLOp *
-gst_cl_op_ref (const GstCLOp *op)
-{
-  return g_atomic_rc_box_acquire ((GstCLOp *) op);
 }
 
 static void
@@ -118,10 +72,56 @@ op_clear (GstCLOp *op)
   }
 }
 
-void
-gst_cl_op_unref (GstCLOp *op)
+static gpointer
+new_cache (gpointer unused)
 {
-  g_atomic_rc_box_release_full (op, (GDestroyNotify) op_clear);
+  return gst_cl_cache_new (MAX_OPS);
+}
+
+/* Takes over `user`, whose function is named after all its code. Without that, `function` first
+ * appears in `library` where it is declared. */
+GstCLOp *
+gst_cl_op_new (
+    GstCLOpTraits traits, const gchar *function, const gchar *library, GstCLUserCode *user)
+{
+  static GOnce ops = G_ONCE_INIT;
+  GstCLOp *op = gst_cl_cached_new (sizeof *op, (GDestroyNotify) op_clear);
+  g_autoptr (GString) key = g_string_new (user ? "" : library);
+
+  op->traits = (GstCLOpTraits){ traits.kind,
+    traits.flags | (traits.kind == GST_CL_OP_MOVE ? GST_CL_OP_ANY_SPACE | GST_CL_OP_AVERAGES : 0),
+    traits.cost ? traits.cost : 4, MAX (traits.taps, 1), MAX (traits.n_inputs, 1) };
+  op->function = g_strdup (function);
+  op->library = g_strdup (library);
+  op->user = user;
+  op->params = g_array_new (FALSE, FALSE, sizeof (GstCLParam));
+  read_params (op, user ? user->prototype : library);
+  g_string_append (key, function);
+  g_string_append_len (key, (const gchar *) &op->traits, sizeof op->traits);
+  return gst_cl_cache_add (g_once (&ops, new_cache, NULL), key->str, key->len, op);
+}
+
+/* A file of kernels/. The text is static. */
+const gchar *
+gst_cl_builtin_read_file (const gchar *file)
+{
+  g_autofree gchar *path = g_strconcat ("/gst-cl/", file, NULL);
+  /* Not through the generated getter, which gives NULL while another thread registers the data. */
+  g_autoptr (GBytes) bytes = g_resources_lookup_data (path, 0, NULL);
+
+  if (!bytes)
+    g_error ("%s is not listed in kernels/kernels.gresource.xml", file);
+  return g_bytes_get_data (bytes, NULL);
+}
+
+const GstCLOp *
+gst_cl_builtin_get_op (GstCLBuiltin *builtin)
+{
+  if (g_once_init_enter (&builtin->op))
+    g_once_init_leave (&builtin->op,
+        gst_cl_op_new (
+            builtin->traits, builtin->function, gst_cl_builtin_read_file (builtin->file), NULL));
+  return builtin->op;
 }
 
 const GstCLParam *
@@ -144,7 +144,7 @@ is_in (gpointer name, gpointer unused, gpointer names)
 gboolean
 gst_cl_op_can_share_program (const GstCLOp *a, const GstCLOp *b)
 {
-  if (!a->user || !b->user || a->digest == b->digest)
+  if (!a->user || !b->user || a == b)
     return TRUE;
   if (!g_str_equal (a->user->flags, b->user->flags))
     return FALSE;

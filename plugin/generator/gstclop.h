@@ -1,27 +1,27 @@
 /* An operation is an OpenCL C function on float4 colour that knows nothing of format or storage.
  * What it is given follows from the names of its parameters:
  *
- *   GST_CL_INPUT  lets a gather use GST_CL_FETCH and GST_CL_SAMPLE, and any operation GST_CL_SIDE
- *   float4 c      the input's pixel at `pos`
- *   int2 pos      the position in the output
- *   int2 size     the size of the input
- *   uint index    the frame's number
+ *   GST_CL_INPUT    lets it read pixels, with the macros at the end of kernels/prelude.cl
+ *   float4 c        the first input's pixel at `pos`
+ *   int2 pos        the position in the output
+ *   int2 size       the size of the first input
+ *   uint index      the frame's number
  *   uint iteration  which time round this is for the frame
- *   float time    the frame's stream time in seconds
+ *   float time      the frame's stream time in seconds
  *
  * The element supplies any other: a float, int or uint, a vector of them, or a table, which is a
  * `global const float *`. An `int` or `intN` that is declared const is compiled in, so each of its
  * values is a program of its own.
- * A gather that has an `int reach` promises to fetch no further than that to either side of pos.x.
- * It does so with GST_CL_FETCH_BESIDE.
  *
- * One that makes a tensor finds which item it is at in GST_CL_ITEM.
- *
- * Beside its input an operation may read sides: further frames of its output's size, in any format.
- */
+ * An operation that makes a tensor finds which item it is at in GST_CL_ITEM. */
 #pragma once
 
+#include "device/gstclcache.h"
 #include "gstcltype.h"
+
+#define GST_CL_MAX_OP_INPUTS 9
+/* Of one operation: the ints that are compiled in. */
+#define GST_CL_MAX_CONSTANTS 6
 
 typedef enum {
   /* Returns the output's colour, from `c`. */
@@ -41,12 +41,27 @@ typedef enum {
   /* It gets Y, U and V as 8-bit codes over 255: the input's own, or limited-range BT.601 from RGB.
    */
   GST_CL_OP_YUV = 1 << 2,
-  /* It gets its input as stored, and its sides and its result are as its output stores them. */
+  /* It gets its first input as stored. Its other inputs and its result are as its output is stored.
+   */
   GST_CL_OP_CONVERTS = GST_CL_OP_ANY_SPACE | 1 << 3,
-  /* A point that does not use `c` outside its `int4 picture`, a corner and a size. */
+  /* A point that uses `c` only in its step's `rows`. */
   GST_CL_OP_MASKS = 1 << 4,
   /* A gather that does much of the same work for pixels above each other. */
   GST_CL_OP_SHARES_ROWS = 1 << 5,
+  /* A gather that reads no further than its step's `reach` to either side of pos.x, and does so
+   * with GST_CL_FETCH_BESIDE. */
+  GST_CL_OP_HAS_REACH = 1 << 6,
+  /* A gather that reads with GST_CL_SAMPLE, which is cheapest straight from a stored frame. */
+  GST_CL_OP_SAMPLES = 1 << 7,
+  /* Its result lies among its inputs, so it does not magnify their rounding. Moves never do. */
+  GST_CL_OP_AVERAGES = 1 << 8,
+  /* Its second input is the element's own input, before any of the element's steps. */
+  GST_CL_OP_READS_ORIGINAL = 1 << 9,
+  /* Its second input is its own result for the frame before, and `index` is how many frames have
+   * gone into that. At 0 that input means nothing. */
+  GST_CL_OP_RECURSIVE = 1 << 10,
+  /* A move that reads a column of its input for a row of its output. */
+  GST_CL_OP_TRANSPOSES = 1 << 11,
 } GstCLOpFlags;
 
 typedef enum {
@@ -69,6 +84,8 @@ typedef struct {
   gboolean is_compiled_in;
   /* Its first word among the operation's, or its place among the tables. */
   guint place;
+  /* If it is compiled in, its first place among the constants. */
+  guint first_constant;
 } GstCLParam;
 
 /* What a user's operation has beside the function's name. */
@@ -83,43 +100,61 @@ typedef struct {
   guint n_inputs;
 } GstCLUserCode;
 
-/* Immutable once it is finished. */
+/* What the scheduler must know of an operation, beside its parameters. */
 typedef struct {
   GstCLOpKind kind;
   GstCLOpFlags flags;
+  /* Its own work for a pixel, where adding a number to each component is 1. 0 stands for 4. */
+  guint cost;
+  /* How many pixels of its first input it reads for one of its own. 0 stands for 1. */
+  guint taps;
+  /* 0 stands for 1. Each input may have its own format and size. */
+  guint n_inputs;
+} GstCLOpTraits;
+
+/* Immutable. Equal code is always the same GstCLOp, so its address identifies it. */
+typedef struct {
+  GstCLCached cached;
+  GstCLOpTraits traits;
   gchar *function;
   /* Code that operations may share: a file of kernels/, or a user's helpers. */
   gchar *library;
   /* NULL for a built-in operation. */
   GstCLUserCode *user;
   GArray *params;
-  guint n_words, n_tables, n_sides;
-  /* Equal for operations with equal code. */
-  guint64 digest;
+  guint n_words, n_tables, n_constants;
 } GstCLOp;
 
 /* An element keeps one of these, static, for each function of kernels/ that it uses. */
 typedef struct {
   const gchar *file;
   const gchar *function;
-  GstCLOpKind kind;
-  GstCLOpFlags flags;
-  guint n_sides;
+  GstCLOpTraits traits;
 
   /*< private >*/
   GstCLOp *op;
 } GstCLBuiltin;
 
+const gchar *gst_cl_builtin_read_file (const gchar *file);
 const GstCLOp *gst_cl_builtin_get_op (GstCLBuiltin *builtin);
 
-GstCLOp *gst_cl_op_new (GstCLOpKind kind, GstCLOpFlags flags, guint n_sides, const gchar *function,
-    const gchar *library, const gchar *declaration, GstCLUserCode *user);
-GstCLOp *gst_cl_op_ref (const GstCLOp *op);
-void gst_cl_op_unref (GstCLOp *op);
+GstCLOp *gst_cl_op_new (
+    GstCLOpTraits traits, const gchar *function, const gchar *library, GstCLUserCode *user);
 const GstCLParam *gst_cl_op_find_param (const GstCLOp *op, const gchar *name);
 gboolean gst_cl_op_can_share_program (const GstCLOp *a, const GstCLOp *b);
 
-guint64 gst_cl_digest_of_texts (const gchar *const *texts);
+/* In these two, `op` may be NULL. */
+static inline gboolean
+gst_cl_op_is (const GstCLOp *op, GstCLOpKind kind)
+{
+  return op && op->traits.kind == kind;
+}
+
+static inline gboolean
+gst_cl_op_has (const GstCLOp *op, GstCLOpFlags flags)
+{
+  return op && (op->traits.flags & flags) == flags;
+}
 
 static inline const GstCLParam *
 gst_cl_op_param (const GstCLOp *op, guint index)
@@ -127,13 +162,4 @@ gst_cl_op_param (const GstCLOp *op, guint index)
   return &g_array_index (op->params, GstCLParam, index);
 }
 
-/* Digests have 64 well-mixed bits, and are trusted to tell programs apart. */
-static inline guint64
-gst_cl_digest_add (guint64 digest, guint64 value)
-{
-  digest = (digest ^ value) * G_GUINT64_CONSTANT (0x9e3779b97f4a7c15) + 1;
-  digest = (digest ^ digest >> 32) * G_GUINT64_CONSTANT (0xd6e8feb86659fd93);
-  return digest ^ digest >> 32;
-}
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstCLOp, gst_cl_op_unref)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstCLOp, gst_cl_cached_unref)

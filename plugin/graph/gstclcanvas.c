@@ -1,12 +1,12 @@
-/* Paints layers into windows of one frame. */
+/* Makes a node of layers from pictures that may overlap, blend, and lie off the chroma grid. */
 #include "gstclcanvas.h"
 
-#include "gstclnode.h"
+#include "gstclscheduler.h"
 
 /* The right and the bottom are outside. */
 typedef struct {
   gint left, top, right, bottom;
-} Box;
+} Rectangle;
 
 /* Where a layer's pass finds what lies under its picture. */
 typedef enum {
@@ -19,39 +19,54 @@ typedef enum {
 } Under;
 
 typedef struct {
-  GstCLMemory *picture;
+  GstCLNode *picture;
   gint x, y;
   gdouble opacity;
   GstCLOperator mode;
   /* The chroma cells that the picture touches, and those in which nothing shows through it. */
-  Box window, hides;
+  Rectangle window, hides;
   Under under;
-  /* What is painted into the window. NULL if the layer is hidden. */
-  GstCLRecipe *recipe;
+
 } Layer;
 
 struct _GstCLCanvas {
   GstCLFrameInfo info;
+  GstCLClient *client;
   GArray *layers;
   /* Set if the background is squares of these colours. */
   gboolean has_squares;
   gdouble even[4], odd[4];
 };
 
-static void
-layer_clear (Layer *layer)
+static GstCLNode *
+new_checker (
+    const GstCLFrameInfo *info, const gdouble even[4], const gdouble odd[4], GstCLClient *client)
 {
-  gst_cl_memory_unref (layer->picture);
-  g_clear_pointer (&layer->recipe, gst_cl_recipe_unref);
+  static GstCLBuiltin checker = { "border.cl", "gst_cl_checker", { GST_CL_OP_POINT, .cost = 1 } };
+  g_autoptr (GstCLNode) blank = gst_cl_node_new_blank (info->width, info->height);
+  g_autoptr (GstCLStep) step =
+      gst_cl_step_new (gst_cl_builtin_get_op (&checker), &blank->info, info);
+
+  gst_cl_step_set (step, "even", even, 4);
+  gst_cl_step_set (step, "odd", odd, 4);
+  return gst_cl_node_apply (blank, step, client);
+}
+
+/* A frame of one colour. */
+GstCLNode *
+gst_cl_node_new_flat (const GstCLFrameInfo *info, const gdouble rgba[4], GstCLClient *client)
+{
+  return new_checker (info, rgba, rgba, client);
 }
 
 /* The result will have the background's format and size. */
 GstCLCanvas *
-gst_cl_canvas_new (GstCLMemory *background)
+gst_cl_canvas_new (GstCLNode *background, GstCLClient *client)
 {
-  GstCLCanvas *canvas = g_atomic_rc_box_alloc0 (sizeof *canvas);
+  GstCLCanvas *canvas = g_new0 (GstCLCanvas, 1);
 
   canvas->info = background->info;
+  canvas->client = client;
   canvas->layers = g_array_new (FALSE, FALSE, sizeof (Layer));
   gst_cl_canvas_add (canvas, background, 0, 0, 1, GST_CL_OPERATOR_SOURCE);
   return canvas;
@@ -60,10 +75,10 @@ gst_cl_canvas_new (GstCLMemory *background)
 /* The background is squares in two colours. */
 GstCLCanvas *
 gst_cl_canvas_new_checker (
-    const GstCLFrameInfo *info, const gdouble even[4], const gdouble odd[4], GstCLArena *arena)
+    const GstCLFrameInfo *info, const gdouble even[4], const gdouble odd[4], GstCLClient *client)
 {
-  g_autoptr (GstCLMemory) background = gst_cl_recipe_new_checker (info, even, odd, arena);
-  GstCLCanvas *canvas = gst_cl_canvas_new (background);
+  g_autoptr (GstCLNode) background = new_checker (info, even, odd, client);
+  GstCLCanvas *canvas = gst_cl_canvas_new (background, client);
 
   canvas->has_squares = TRUE;
   memcpy (canvas->even, even, sizeof canvas->even);
@@ -77,9 +92,9 @@ void
 gst_cl_canvas_free (GstCLCanvas *canvas)
 {
   for (guint i = 0; i < canvas->layers->len; i++)
-    layer_clear (&g_array_index (canvas->layers, Layer, i));
+    gst_cl_node_unref (g_array_index (canvas->layers, Layer, i).picture);
   g_array_unref (canvas->layers);
-  g_atomic_rc_box_release (canvas);
+  g_free (canvas);
 }
 
 /* The nearest line of the grid, on which the canvas's far edge always counts as lying. */
@@ -91,19 +106,19 @@ snap (gint64 position, gint grid, gint size, gboolean upwards)
   return inside == size ? size : MIN (GST_ROUND_DOWN_N (inside + upwards * (grid - 1), grid), size);
 }
 
-static Box
+static Rectangle
 cells_of (const GstCLFrameInfo *canvas, const Layer *layer, gboolean whole_only)
 {
   gint across = gst_cl_frame_info_grid_x (canvas), down = gst_cl_frame_info_grid_y (canvas);
 
-  return (Box){ snap (layer->x, across, canvas->width, whole_only),
+  return (Rectangle){ snap (layer->x, across, canvas->width, whole_only),
     snap (layer->y, down, canvas->height, whole_only),
     snap (layer->x + layer->picture->info.width, across, canvas->width, !whole_only),
     snap (layer->y + layer->picture->info.height, down, canvas->height, !whole_only) };
 }
 
 static gboolean
-is_same_box (Box a, Box b)
+is_same (Rectangle a, Rectangle b)
 {
   return memcmp (&a, &b, sizeof a) == 0;
 }
@@ -115,16 +130,16 @@ has_no_grid (const GstCLFrameInfo *canvas)
   return gst_cl_frame_info_grid_x (canvas) * gst_cl_frame_info_grid_y (canvas) == 1;
 }
 
-/* Whether the picture can be a side of the pass below. */
+/* Whether the picture can be the second input of the pass below. */
 static gboolean
 can_join (const Layer *layer, const Layer *below)
 {
   const GstCLFrameInfo *in = &layer->picture->info;
 
   return (below->under == UNDER_NOTHING || below->under == UNDER_SQUARES) &&
-      is_same_box (below->window,
-          (Box){ layer->x, layer->y, layer->x + in->width, layer->y + in->height }) &&
-      !gst_cl_memory_is_pending (layer->picture);
+      is_same (below->window,
+          (Rectangle){ layer->x, layer->y, layer->x + in->width, layer->y + in->height }) &&
+      layer->picture->kind != GST_CL_NODE_STEP;
 }
 
 /* Only the lowest picture computes the squares, so that one which moves onto another builds
@@ -134,7 +149,7 @@ find_under (const GstCLCanvas *canvas, const Layer *layer)
 {
   guint n_below = canvas->layers->len;
 
-  if (layer->opacity == 1 && is_same_box (layer->window, layer->hides))
+  if (layer->opacity == 1 && is_same (layer->window, layer->hides))
     return UNDER_NOTHING;
   if (!has_no_grid (&canvas->info))
     return UNDER_CANVAS;
@@ -146,14 +161,14 @@ find_under (const GstCLCanvas *canvas, const Layer *layer)
 
 /* Puts the picture, unscaled, above all that is there. It may lie anywhere and have any format. */
 void
-gst_cl_canvas_add (GstCLCanvas *canvas, GstCLMemory *picture, gint64 x, gint64 y, gdouble opacity,
+gst_cl_canvas_add (GstCLCanvas *canvas, GstCLNode *picture, gint64 x, gint64 y, gdouble opacity,
     GstCLOperator mode)
 {
   if (x >= canvas->info.width || y >= canvas->info.height || x + picture->info.width <= 0 ||
       y + picture->info.height <= 0 || opacity <= 0)
     return;
 
-  Layer layer = { gst_cl_memory_ref (picture), (gint) x, (gint) y, opacity, mode };
+  Layer layer = { gst_cl_node_ref (picture), (gint) x, (gint) y, opacity, mode };
   layer.window = cells_of (&canvas->info, &layer, FALSE);
   if (mode == GST_CL_OPERATOR_SOURCE ||
       (opacity == 1 && !gst_cl_format_has_alpha (picture->info.format)))
@@ -164,36 +179,35 @@ gst_cl_canvas_add (GstCLCanvas *canvas, GstCLMemory *picture, gint64 x, gint64 y
   g_array_append_vals (canvas->layers, &layer, 1);
 }
 
-/* Whether the layers from `first` on hide all of the box between them. */
+/* Whether the layers from `first` on hide all of the area between them. */
 static gboolean
-is_hidden (const GArray *layers, guint first, Box box)
+is_hidden (const GArray *layers, guint first, Rectangle area)
 {
-  if (box.left >= box.right || box.top >= box.bottom)
+  if (area.left >= area.right || area.top >= area.bottom)
     return TRUE;
 
   for (guint i = first; i < layers->len; i++) {
-    const Box *hides = &g_array_index (layers, Layer, i).hides;
-    Box both = { MAX (box.left, hides->left), MAX (box.top, hides->top),
-      MIN (box.right, hides->right), MIN (box.bottom, hides->bottom) };
+    const Rectangle *hides = &g_array_index (layers, Layer, i).hides;
+    Rectangle both = { MAX (area.left, hides->left), MAX (area.top, hides->top),
+      MIN (area.right, hides->right), MIN (area.bottom, hides->bottom) };
 
     if (both.left < both.right && both.top < both.bottom)
-      return is_hidden (layers, i + 1, (Box){ box.left, box.top, box.right, both.top }) &&
-          is_hidden (layers, i + 1, (Box){ box.left, both.top, both.left, both.bottom }) &&
-          is_hidden (layers, i + 1, (Box){ both.right, both.top, box.right, both.bottom }) &&
-          is_hidden (layers, i + 1, (Box){ box.left, both.bottom, box.right, box.bottom });
+      return is_hidden (layers, i + 1, (Rectangle){ area.left, area.top, area.right, both.top }) &&
+          is_hidden (layers, i + 1, (Rectangle){ area.left, both.top, both.left, both.bottom }) &&
+          is_hidden (layers, i + 1, (Rectangle){ both.right, both.top, area.right, both.bottom }) &&
+          is_hidden (layers, i + 1, (Rectangle){ area.left, both.bottom, area.right, area.bottom });
   }
   return FALSE;
 }
 
-/* Takes over the frame, which may be NULL, and the step. */
-static GstCLMemory *
-extend (GstCLMemory *frame, GstCLStep *step, GstCLArena *arena, GError **error)
+/* Takes over the frame and the step. */
+static GstCLNode *
+extend (const GstCLCanvas *canvas, GstCLNode *frame, GstCLStep *step)
 {
-  g_autoptr (GstCLMemory) before = frame;
+  g_autoptr (GstCLNode) before = frame;
   g_autoptr (GstCLStep) owned = step;
 
-  return before ? gst_cl_recipe_apply (before, owned, NULL, (GstCLFrameTime){ 0 }, arena, error)
-                : NULL;
+  return gst_cl_node_apply (before, owned, canvas->client);
 }
 
 static GstCLStep *
@@ -201,9 +215,12 @@ new_blend (const GstCLCanvas *canvas, const Layer *layer, const GstCLFrameInfo *
     const GstCLFrameInfo *window)
 {
   static GstCLBuiltin blends[] = {
-    [UNDER_CANVAS] = { "border.cl", "gst_cl_blend", GST_CL_OP_POINT, .n_sides = 1 },
-    [UNDER_SQUARES] = { "border.cl", "gst_cl_mix_with_squares", GST_CL_OP_POINT },
-    [UNDER_LAYER_BELOW] = { "border.cl", "gst_cl_put_side_on", GST_CL_OP_POINT, .n_sides = 1 },
+    [UNDER_CANVAS] = { "border.cl", "gst_cl_blend",
+        { GST_CL_OP_POINT, GST_CL_OP_AVERAGES, 14, .n_inputs = 2 } },
+    [UNDER_SQUARES] = { "border.cl", "gst_cl_mix_with_squares",
+        { GST_CL_OP_POINT, GST_CL_OP_AVERAGES, 10 } },
+    [UNDER_LAYER_BELOW] = { "border.cl", "gst_cl_put_under",
+        { GST_CL_OP_POINT, GST_CL_OP_AVERAGES, 14, .n_inputs = 2 } },
   };
   GstCLStep *step = gst_cl_step_new (gst_cl_builtin_get_op (&blends[layer->under]), in, window);
 
@@ -221,22 +238,22 @@ new_blend (const GstCLCanvas *canvas, const Layer *layer, const GstCLFrameInfo *
 }
 
 /* The pending frame that fills the layer's window. */
-static GstCLMemory *
-fit_to_window (const GstCLCanvas *canvas, const Layer *layer, GstCLArena *arena, GError **error)
+static GstCLNode *
+fit_to_window (const GstCLCanvas *canvas, const Layer *layer)
 {
   const GstCLFrameInfo *in = &layer->picture->info;
   gint x = layer->x - layer->window.left, y = layer->y - layer->window.top;
   GstCLFrameInfo window = gst_cl_frame_info_resized (&canvas->info,
       layer->window.right - layer->window.left, layer->window.bottom - layer->window.top);
-  GstCLMemory *frame = gst_cl_memory_ref (layer->picture);
+  GstCLNode *frame = gst_cl_node_ref (layer->picture);
   gboolean copies = layer->under == UNDER_NOTHING;
 
   if (copies && (in->width != window.width || in->height != window.height))
-    return extend (frame, gst_cl_step_new_crop (in, &window, -x, -y), arena, error);
+    return extend (canvas, frame, gst_cl_step_new_crop (in, &window, -x, -y));
   if (copies)
     return gst_cl_frame_info_equal (in, &window)
         ? frame
-        : extend (frame, gst_cl_step_new (NULL, in, &window), arena, error);
+        : extend (canvas, frame, gst_cl_step_new (NULL, in, &window));
 
   /* One program wherever the picture is, so that moving it builds nothing. A crop needs no clamp,
    * and so a CPU loads many of its pixels at once. */
@@ -244,67 +261,71 @@ fit_to_window (const GstCLCanvas *canvas, const Layer *layer, GstCLArena *arena,
   GstCLStep *step = has_no_grid (&canvas->info) ? gst_cl_step_new_crop (in, &placed, -x, -y)
                                                 : gst_cl_step_new_place (in, &placed, x, y);
   step->keeps_chroma = FALSE;
-  frame = extend (frame, step, arena, error);
-  return extend (frame, new_blend (canvas, layer, &placed, &window), arena, error);
+  return extend (canvas, extend (canvas, frame, step), new_blend (canvas, layer, &placed, &window));
 }
 
 /* The same for a layer that joins the one below. */
-static GstCLMemory *
-join_below (const GstCLCanvas *canvas, const Layer *layer, GstCLArena *arena, GError **error)
+static GstCLNode *
+join_below (const GstCLCanvas *canvas, const Layer *layer)
 {
-  g_autoptr (GstCLMemory) below = fit_to_window (canvas, layer - 1, arena, error);
-
-  if (!below)
-    return NULL;
-
+  g_autoptr (GstCLNode) below = fit_to_window (canvas, layer - 1);
   g_autoptr (GstCLStep) step = new_blend (canvas, layer, &below->info, &below->info);
-  return gst_cl_recipe_apply (below, step, &layer->picture, (GstCLFrameTime){ 0 }, arena, error);
+
+  return gst_cl_node_new_step (
+      step, (GstCLNode *[]){ below, layer->picture }, (GstCLFrameTime){ 0 }, canvas->client);
 }
 
-static void
-paint_layer (const Layer *layer, GstCLStorage *target, GstCLBatch *batch)
+GstCLNode *
+gst_cl_canvas_paint (GstCLCanvas *canvas)
 {
-  GstCLPass pass;
-
-  gst_cl_recipe_get_pass (layer->recipe, &pass);
-  pass.target = (GstCLEnd){ pass.target.info, target, layer->window.left, layer->window.top };
-  pass.in_place = layer->under == UNDER_CANVAS;
-  if (pass.in_place)
-    pass.sides[0] = pass.target;
-  gst_cl_pass_enqueue (&pass, batch);
-}
-
-GstCLMemory *
-gst_cl_canvas_paint (GstCLCanvas *canvas, GstCLArena *arena, GError **error)
-{
-  Layer *layers = (Layer *) canvas->layers->data;
-  GstCLBatch batch;
+  const Layer *layers = (const Layer *) canvas->layers->data;
+  g_autoptr (GPtrArray) frames =
+      g_ptr_array_new_with_free_func ((GDestroyNotify) gst_cl_node_unref);
+  g_autoptr (GArray) windows = g_array_new (FALSE, FALSE, sizeof (GstCLWindow));
 
   if (canvas->layers->len == 1)
-    return gst_cl_memory_ref (layers[0].picture);
+    return gst_cl_node_ref (layers[0].picture);
   for (guint i = 0; i < canvas->layers->len; i++) {
-    if (is_hidden (canvas->layers, i + 1, layers[i].window))
+    const Layer *layer = &layers[i];
+    GstCLWindow window = { layer->window.left, layer->window.top, layer->under == UNDER_CANVAS };
+
+    if (is_hidden (canvas->layers, i + 1, layer->window))
       continue;
-
-    g_autoptr (GstCLMemory) frame =
-        (layers[i].under == UNDER_LAYER_BELOW ? join_below : fit_to_window) (
-            canvas, &layers[i], arena, error);
-    layers[i].recipe = frame ? gst_cl_recipe_of (frame, arena, error) : NULL;
-    if (!layers[i].recipe)
-      return NULL;
+    g_ptr_array_add (
+        frames, (layer->under == UNDER_LAYER_BELOW ? join_below : fit_to_window) (canvas, layer));
+    g_array_append_val (windows, window);
   }
+  return gst_cl_node_new_layers (&canvas->info, frames, windows);
+}
 
-  /* A buffer, because an image cannot be read and written by one kernel. */
-  gst_cl_batch_begin (&batch, arena, GST_CL_QUEUE_COMPUTE);
-  g_autoptr (GstCLStorage) target =
-      gst_cl_storage_new (arena, GST_CL_STORAGE_BUFFER, &canvas->info, &batch.error);
-  for (guint i = 0; i < canvas->layers->len; i++) {
-    /* Nothing hides the top layer. */
-    batch.goes_on = i + 1 < canvas->layers->len;
-    if (layers[i].recipe)
-      paint_layer (&layers[i], target, &batch);
+/* Foresees such a picture anywhere on such a canvas, whose background may be `on_squares`. */
+void
+gst_cl_canvas_foresee (const GstCLFrameInfo *info, const GstCLFrameInfo *picture,
+    gboolean on_squares, GstCLClient *client)
+{
+  /* Two layers each: whole or cut by the edge, on the chroma grid or off it, and one on the other.
+   */
+  static const struct {
+    gint x, y;
+    gdouble opacity;
+  } places[][2] = { { { 0, 0, 1 }, { -4, 16, 1 } }, { { 4, 4, 0.5 }, { 5, 5, 0.5 } },
+    { { 4, 4, 0.5 }, { 4, 4, 0.5 } }, { { -1, 0, 1 }, { 17, 17, 1 } } };
+  static const gdouble black[4] = { 0 };
+  GstCLFrameInfo large = gst_cl_frame_info_resized (info, 24, 24),
+                 small = gst_cl_frame_info_resized (picture, 8, 8);
+  g_autoptr (GstCLNode) background = gst_cl_node_new_given (&large, NULL),
+                        node = gst_cl_node_new_given (&small, NULL);
+
+  for (guint i = 0; i < G_N_ELEMENTS (places); i++) {
+    g_autoptr (GstCLCanvas) canvas = on_squares
+        ? gst_cl_canvas_new_checker (&large, black, black, client)
+        : gst_cl_canvas_new (background, client);
+
+    for (guint k = 0; k < 2; k++)
+      gst_cl_canvas_add (canvas, node, places[i][k].x, places[i][k].y, places[i][k].opacity,
+          GST_CL_OPERATOR_SOURCE);
+
+    g_autoptr (GstCLNode) painted = gst_cl_canvas_paint (canvas);
+    gst_cl_scheduler_foresee (painted, client);
   }
-  if (!gst_cl_batch_submit (&batch, error))
-    return NULL;
-  return gst_cl_memory_new_on_device (arena, &canvas->info, g_steal_pointer (&target));
 }

@@ -2,7 +2,7 @@
  * into its part of the frame, and a layer that others hide is never computed. */
 #pragma once
 
-#include "memory/gstclmemory.h"
+#include "gstclnode.h"
 
 /* As compositor's. */
 typedef enum {
@@ -13,13 +13,18 @@ typedef enum {
 
 typedef struct _GstCLCanvas GstCLCanvas;
 
-GstCLCanvas *gst_cl_canvas_new (GstCLMemory *background);
+GstCLCanvas *gst_cl_canvas_new (GstCLNode *background, GstCLClient *client);
 GstCLCanvas *gst_cl_canvas_new_checker (
-    const GstCLFrameInfo *info, const gdouble even[4], const gdouble odd[4], GstCLArena *arena);
+    const GstCLFrameInfo *info, const gdouble even[4], const gdouble odd[4], GstCLClient *client);
 void gst_cl_canvas_free (GstCLCanvas *canvas);
 
-void gst_cl_canvas_add (GstCLCanvas *canvas, GstCLMemory *picture, gint64 x, gint64 y,
+void gst_cl_canvas_add (GstCLCanvas *canvas, GstCLNode *picture, gint64 x, gint64 y,
     gdouble opacity, GstCLOperator mode);
-GstCLMemory *gst_cl_canvas_paint (GstCLCanvas *canvas, GstCLArena *arena, GError **error);
+GstCLNode *gst_cl_canvas_paint (GstCLCanvas *canvas);
+void gst_cl_canvas_foresee (const GstCLFrameInfo *info, const GstCLFrameInfo *picture,
+    gboolean on_squares, GstCLClient *client);
+
+GstCLNode *gst_cl_node_new_flat (
+    const GstCLFrameInfo *info, const gdouble rgba[4], GstCLClient *client);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstCLCanvas, gst_cl_canvas_free)

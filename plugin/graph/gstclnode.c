@@ -1,338 +1,293 @@
-/* Pending frames, and the rule for where one pass ends and the next begins. */
+/* Makes nodes, and knows which steps cannot be in one kernel. */
 #include "gstclnode.h"
 
-#include "memory/gstclimage.h"
+#include "gstclnumbers.h"
 
-/* Of one work. */
-#define MAX_PASSES GST_CL_MAX_WRITTEN
+static GstCLNode *
+node_new (GstCLNodeKind kind, const GstCLFrameInfo *info, guint n_inputs)
+{
+  GstCLNode *node = g_atomic_rc_box_alloc0 (sizeof *node + n_inputs * sizeof (GstCLNode *));
 
-/* A list from the last step back to the frame that its pass reads. */
-struct _GstCLRecipe {
-  GstCLPending pending;
+  node->kind = kind;
+  node->info = *info;
+  return node;
+}
 
-  /* Either these... */
-  GstCLRecipe *before;
-  GstCLStep *step;
-  GstCLFrameTime moment;
-  GstCLClient *owner;
-  /* Recipes with no step. */
-  GstCLRecipe *sides[GST_CL_MAX_SIDES];
-  /* ...or, at the end of the list, these. The frame is in `source`, or the result of `maker`, or
-   * blank. */
-  GstCLStorage *source;
-  GstCLRecipe *maker;
-  GstCLFrameInfo source_info;
+/* Takes over `input`. */
+static void
+add_input (GstCLNode *node, GstCLNode *input)
+{
+  node->inputs[node->n_inputs++] = input;
+  node->n_launches = MIN (node->n_launches + gst_cl_node_count_launches (input), G_MAXUINT16);
+}
 
-  guint n_steps, n_words, n_tables, n_sides, n_makers;
+GstCLNode *
+gst_cl_node_ref (GstCLNode *node)
+{
+  return g_atomic_rc_box_acquire (node);
+}
 
-  /* Held, before its maker's, while the result is made. That never changes afterwards. */
-  GMutex lock;
-  GstCLStorage *result;
-};
+void
+gst_cl_node_drop_inputs (GstCLNode *node)
+{
+  while (node->n_inputs > 0)
+    gst_cl_node_unref (node->inputs[--node->n_inputs]);
+  g_clear_pointer (&node->parts, g_array_unref);
+}
 
 static void
-recipe_clear (GstCLRecipe *recipe)
+node_clear (GstCLNode *node)
 {
-  g_clear_pointer (&recipe->before, gst_cl_recipe_unref);
-  g_clear_pointer (&recipe->step, gst_cl_step_unref);
-  g_clear_pointer (&recipe->owner, gst_cl_client_unref);
-  g_clear_pointer (&recipe->source, gst_cl_storage_unref);
-  g_clear_pointer (&recipe->maker, gst_cl_recipe_unref);
-  g_clear_pointer (&recipe->result, gst_cl_storage_unref);
-  for (guint i = 0; i < GST_CL_MAX_SIDES; i++)
-    g_clear_pointer (&recipe->sides[i], gst_cl_recipe_unref);
-  g_mutex_clear (&recipe->lock);
+  gst_cl_node_drop_inputs (node);
+  g_clear_pointer (&node->step, gst_cl_step_unref);
+  g_clear_pointer (&node->owner, gst_cl_client_unref);
+  if (node->result)
+    gst_cl_storage_unref (node->result);
 }
 
 void
-gst_cl_recipe_unref (GstCLRecipe *recipe)
+gst_cl_node_unref (GstCLNode *node)
 {
-  g_atomic_rc_box_release_full (recipe, (GDestroyNotify) recipe_clear);
+  g_atomic_rc_box_release_full (node, (GDestroyNotify) node_clear);
 }
 
-static GstCLEnd
-end_of (const GstCLRecipe *real)
-{
-  return (GstCLEnd){ &real->source_info, real->maker ? real->maker->result : real->source };
-}
-
-static GstCLRecipe *
-maker_of (const GstCLRecipe *recipe)
-{
-  while (recipe->step)
-    recipe = recipe->before;
-  return recipe->maker;
-}
-
-/* Fills in all but the target's storage. The pass is valid for as long as the recipe. */
+/* Drops the node in *place, and takes over `node` to put there. Either may be NULL. */
 void
-gst_cl_recipe_get_pass (const GstCLRecipe *recipe, GstCLPass *pass)
+gst_cl_node_take (GstCLNode **place, GstCLNode *node)
 {
-  *pass = (GstCLPass){ .target = { recipe->step ? &recipe->step->out : &recipe->source_info },
-    .n_sides = recipe->n_sides,
-    .n_steps = recipe->n_steps };
-
-  for (; recipe->step; recipe = recipe->before) {
-    pass->steps[recipe->n_steps - 1] = recipe->step;
-    pass->moments[recipe->n_steps - 1] = recipe->moment;
-    pass->owners[recipe->n_steps - 1] = recipe->owner;
-    for (guint i = 0; i < gst_cl_step_n_sides (recipe->step); i++)
-      pass->sides[i] = end_of (recipe->sides[i]);
-  }
-  pass->source = end_of (recipe);
+  g_clear_pointer (place, gst_cl_node_unref);
+  *place = node;
 }
 
-/* Returns the target, even if the work has failed since it was made. */
-static GstCLStorage *
-enqueue (const GstCLRecipe *recipe, gboolean in_buffer, GstCLBatch *batch)
-{
-  GstCLPass pass;
-
-  if (batch->error)
-    return NULL;
-  gst_cl_recipe_get_pass (recipe, &pass);
-  pass.target.storage = gst_cl_storage_new (batch->arena,
-      in_buffer ? GST_CL_STORAGE_BUFFER : gst_cl_arena_device_kind (batch->arena, pass.target.info),
-      pass.target.info, &batch->error);
-  gst_cl_pass_enqueue (&pass, batch);
-  return pass.target.storage;
-}
-
-/* Starts the passes that the recipe's result still needs, as one work. */
-static gboolean
-make (GstCLRecipe *recipe, GstCLArena *arena, GError **error)
-{
-  GstCLRecipe *unmade[MAX_PASSES];
-  guint count = 0;
-  GstCLBatch batch;
-
-  for (; recipe; recipe = maker_of (recipe)) {
-    g_mutex_lock (&recipe->lock);
-    if (recipe->result) {
-      g_mutex_unlock (&recipe->lock);
-      break;
-    }
-    unmade[count++] = recipe;
-  }
-  if (count == 0)
-    return TRUE;
-
-  /* Beginning first waits for room, and so for storage to come back. */
-  gst_cl_batch_begin (&batch, arena, GST_CL_QUEUE_COMPUTE);
-  for (guint i = count; i-- > 0;) {
-    batch.goes_on = i > 0;
-    unmade[i]->result = enqueue (unmade[i], FALSE, &batch);
-  }
-
-  gboolean ok = gst_cl_batch_submit (&batch, error);
-  while (count-- > 0) {
-    if (!ok)
-      g_clear_pointer (&unmade[count]->result, gst_cl_storage_unref);
-    g_mutex_unlock (&unmade[count]->lock);
-  }
-  return ok;
-}
-
-static GstCLStorage *
-compute (GstCLPending *pending, GstCLArena *arena, GError **error)
-{
-  GstCLRecipe *recipe = (GstCLRecipe *) pending;
-
-  return make (recipe, arena, error) ? gst_cl_storage_ref (recipe->result) : NULL;
-}
-
-/* Starts a copy of the frame into a new buffer with the default layout. */
-GstCLStorage *
-gst_cl_recipe_copy_to_buffer (GstCLMemory *frame, GstCLArena *arena, GError **error)
-{
-  g_autoptr (GstCLRecipe) recipe = gst_cl_recipe_of (frame, arena, error);
-  GstCLBatch batch;
-
-  if (!recipe)
-    return NULL;
-  gst_cl_batch_begin (&batch, arena, GST_CL_QUEUE_COMPUTE);
-
-  g_autoptr (GstCLStorage) copy = enqueue (recipe, TRUE, &batch);
-  return gst_cl_batch_submit (&batch, error) ? g_steal_pointer (&copy) : NULL;
-}
-
-static GstCLRecipe *
-recipe_new (void)
-{
-  GstCLRecipe *recipe = g_atomic_rc_box_alloc0 (sizeof *recipe);
-
-  recipe->pending = (GstCLPending){ compute, (GDestroyNotify) gst_cl_recipe_unref };
-  g_mutex_init (&recipe->lock);
-  return recipe;
-}
-
-/* Takes over `source`. */
-static GstCLRecipe *
-recipe_new_real (GstCLStorage *source, const GstCLFrameInfo *info)
-{
-  GstCLRecipe *recipe = recipe_new ();
-
-  recipe->source = source;
-  recipe->source_info = *info;
-  return recipe;
-}
-
-static GstCLRecipe *
-recipe_new_blank (gint width, gint height)
+GstCLNode *
+gst_cl_node_new_blank (gint width, gint height)
 {
   GstCLFrameInfo info =
       gst_cl_frame_info_in_floats (&(GstCLFrameInfo){ .par_n = 1, .par_d = 1 }, width, height);
 
-  return recipe_new_real (NULL, &info);
+  return node_new (GST_CL_NODE_BLANK, &info, 0);
 }
 
-static GstCLRecipe *
-get_real (GstCLMemory *frame, GstCLArena *arena, GError **error)
+GstCLNode *
+gst_cl_node_new_zeros (const GstCLFrameInfo *info, GstCLStorageSpec spec)
 {
-  GstCLStorage *source = gst_cl_memory_get_device (frame, arena, error);
+  GstCLNode *node = node_new (GST_CL_NODE_ZEROS, info, 0);
 
-  return source ? recipe_new_real (source, &frame->info) : NULL;
+  node->spec = spec;
+  return node;
 }
 
-/* Starts all but the frame's last pass. A real frame's recipe has no steps. */
-GstCLRecipe *
-gst_cl_recipe_of (GstCLMemory *frame, GstCLArena *arena, GError **error)
+/* Takes over `storage`. Without it, the node is for a graph that is never computed. */
+GstCLNode *
+gst_cl_node_new_given (const GstCLFrameInfo *info, GstCLStorage *storage)
 {
-  g_autoptr (GstCLRecipe) recipe = (GstCLRecipe *) gst_cl_memory_get_pending (frame);
+  GstCLNode *node = node_new (GST_CL_NODE_STORED, info, 0);
 
-  if (!recipe)
-    return get_real (frame, arena, error);
-  return make (maker_of (recipe), arena, error) ? g_steal_pointer (&recipe) : NULL;
+  node->spec.is_image = storage && storage->kind == GST_CL_STORAGE_IMAGE;
+  node->result = storage;
+  return node;
 }
 
-static gboolean
-can_follow (const GstCLStep *earlier, const GstCLStep *step)
+/* Takes over `storage`, and is NULL if that is. */
+GstCLNode *
+gst_cl_node_new_table (GstCLStorage *storage)
 {
-  if (!earlier->op || !step->op)
-    return TRUE;
-  if (earlier->op->n_sides > 0 && step->op->n_sides > 0)
-    return FALSE;
-  if (step->op->kind == GST_CL_OP_GATHER) {
-    if (earlier->op->kind == GST_CL_OP_GATHER)
-      return FALSE;
-    if (earlier->op->kind == GST_CL_OP_POINT && (step->op->flags & GST_CL_OP_WIDE))
-      return FALSE;
-  }
-  return gst_cl_op_can_share_program (earlier->op, step->op);
+  GstCLFrameInfo info = gst_cl_frame_info_of_table (storage ? storage->layout.size : 0);
+
+  return storage ? gst_cl_node_new_given (&info, storage) : NULL;
 }
 
-/* Depends only on the steps and the device, never on what has been computed by now. */
-static gboolean
-can_join (const GstCLRecipe *recipe, const GstCLStep *step, GstCLArena *arena)
+/* The same bytes with a new meaning. */
+GstCLNode *
+gst_cl_node_relabel (GstCLNode *node, const GstCLFrameInfo *info)
 {
-  if (!arena->fuse || recipe->n_steps == GST_CL_MAX_STEPS ||
-      !gst_cl_pass_has_room (arena->context, recipe->n_words + gst_cl_step_n_words (step),
-          recipe->n_tables + gst_cl_step_n_tables (step),
-          recipe->n_sides + gst_cl_step_n_sides (step)))
-    return FALSE;
-  for (; recipe->step; recipe = recipe->before) {
-    if (!can_follow (recipe->step, step))
-      return FALSE;
-  }
-  return TRUE;
+  GstCLNode *stored = node_new (GST_CL_NODE_STORED, info, 1);
+
+  stored->spec.is_image = node->spec.is_image;
+  add_input (stored, gst_cl_node_ref (node));
+  return stored;
 }
 
-/* The recipe that `step` extends. A pass that the step cannot join waits for the next, because a
- * job costs a GPU's host more than most passes cost the GPU. Where memory is shared it starts now,
- * which gives upstream its buffer back sooner. */
-static GstCLRecipe *
-get_before (GstCLMemory *frame, const GstCLStep *step, GstCLArena *arena, GError **error)
+/* The same frame, but nothing is fused with it, and once computed it holds only its own pixels. */
+GstCLNode *
+gst_cl_node_store (GstCLNode *node)
 {
-  g_autoptr (GstCLRecipe) own = (GstCLRecipe *) gst_cl_memory_get_pending (frame);
-
-  if (own && (!own->step || can_join (own, step, arena)))
-    return g_steal_pointer (&own);
-  if (!own || own->n_makers + 1 == MAX_PASSES || gst_cl_context_shares_memory (arena->context))
-    return get_real (frame, arena, error);
-
-  GstCLRecipe *made = recipe_new_real (NULL, &frame->info);
-  made->n_makers = own->n_makers + 1;
-  made->maker = g_steal_pointer (&own);
-  return made;
+  return node->kind == GST_CL_NODE_STEP ? gst_cl_node_relabel (node, &node->info)
+                                        : gst_cl_node_ref (node);
 }
 
-/* Returns the pending frame that `step` makes of `frame`. This launches nothing, unless the step
- * cannot join the frame's own or a side is pending. A side that is NULL is blank. */
-GstCLMemory *
-gst_cl_recipe_apply (GstCLMemory *frame, const GstCLStep *step, GstCLMemory *const *sides,
-    GstCLFrameTime moment, GstCLArena *arena, GError **error)
+/* The same for a user's kernel. Pending steps are computed straight into such storage. */
+GstCLNode *
+gst_cl_node_store_as (GstCLNode *node, GstCLStorageSpec spec)
 {
-  g_autoptr (GstCLRecipe) recipe = recipe_new ();
-  GstCLRecipe *before = get_before (frame, step, arena, error);
+  GstCLNode *stored = gst_cl_node_relabel (node, &node->info);
 
-  if (!before)
+  stored->spec = spec;
+  return stored;
+}
+
+static const gchar *
+find_conflict (const GstCLOp *earlier, const GstCLOp *op)
+{
+  if (!earlier || !op)
     return NULL;
+  if (earlier->traits.n_inputs > 1 && op->traits.n_inputs > 1)
+    return "two operations have several inputs";
+  if (gst_cl_op_is (op, GST_CL_OP_GATHER) && gst_cl_op_is (earlier, GST_CL_OP_GATHER))
+    return "two operations are gathers";
+  if (gst_cl_op_has (op, GST_CL_OP_WIDE) && gst_cl_op_is (earlier, GST_CL_OP_POINT))
+    return "a wide gather follows a point";
+  return gst_cl_op_can_share_program (earlier, op) ? NULL : "users' names or options clash";
+}
 
-  recipe->before = before;
-  recipe->step = gst_cl_step_ref (step);
-  recipe->moment = moment;
-  recipe->owner = arena->context->is_traced ? gst_cl_client_ref (arena->client) : NULL;
-  recipe->n_makers = before->n_makers;
-  recipe->n_steps = before->n_steps + 1;
-  recipe->n_words = before->n_words + gst_cl_step_n_words (step);
-  recipe->n_tables = before->n_tables + gst_cl_step_n_tables (step);
-  recipe->n_sides = before->n_sides + gst_cl_step_n_sides (step);
-  for (guint i = 0; i < gst_cl_step_n_sides (step); i++) {
-    recipe->sides[i] = sides && sides[i] ? get_real (sides[i], arena, error)
-                                         : recipe_new_blank (step->out.width, step->out.height);
-    if (!recipe->sides[i])
-      return NULL;
+/* Why the step cannot be in one kernel with those that make `node`, or NULL if it can. */
+static const gchar *
+find_obstacle (const GstCLNode *node, const GstCLStep *step, const GstCLClient *client)
+{
+  GstCLArgumentCount count = { 0 };
+  const gchar *conflict = client->fuses ? NULL : "GST_CL_FUSE is 0";
+  guint n_steps = 1;
+
+  gst_cl_argument_count_add (&count, step->op);
+  for (; !conflict && node->kind == GST_CL_NODE_STEP; node = node->inputs[0], n_steps++) {
+    conflict = find_conflict (node->step->op, step->op);
+    gst_cl_argument_count_add (&count, node->step->op);
   }
-  return gst_cl_memory_new_pending (arena, &step->out, &g_steal_pointer (&recipe)->pending);
+  if (!conflict &&
+      (n_steps > GST_CL_MAX_STEPS || !gst_cl_argument_count_fits (&count, client->context, FALSE)))
+    return "a kernel has no room for more";
+  return conflict;
 }
 
-/* The same, but launched now. Nothing fuses with the result, and it holds none of its inputs. */
-GstCLMemory *
-gst_cl_recipe_compute (GstCLMemory *frame, const GstCLStep *step, GstCLMemory *const *sides,
-    GstCLFrameTime moment, GstCLArena *arena, GError **error)
+/* There must be as many inputs as the step's operation has. One that is NULL is blank.
+ * A step that is only foreseen needs no tables. */
+GstCLNode *
+gst_cl_node_new_step (
+    const GstCLStep *step, GstCLNode *const *inputs, GstCLFrameTime time, GstCLClient *client)
 {
-  g_autoptr (GstCLMemory) pending = gst_cl_recipe_apply (frame, step, sides, moment, arena, error);
-  GstCLStorage *computed = pending ? gst_cl_memory_get_device (pending, arena, error) : NULL;
+  guint n_frames = gst_cl_step_n_inputs (step), n_tables = gst_cl_step_n_tables (step);
+  GstCLNode *node = node_new (GST_CL_NODE_STEP, &step->out, n_frames + n_tables);
+  gboolean follows_step = inputs[0]->kind == GST_CL_NODE_STEP;
+  const gchar *obstacle = follows_step ? find_obstacle (inputs[0], step, client) : NULL;
 
-  return computed ? gst_cl_memory_new_on_device (arena, &step->out, computed) : NULL;
+  if (obstacle)
+    GST_LOG (
+        "a pass ends before %s of %s: %s", gst_cl_step_get_name (step), client->name, obstacle);
+  node->step = gst_cl_step_ref (step);
+  node->time = time;
+  node->owner = client->context->is_traced ? gst_cl_client_ref (client) : NULL;
+  node->n_launches = obstacle || !follows_step;
+  add_input (node, obstacle ? gst_cl_node_store (inputs[0]) : gst_cl_node_ref (inputs[0]));
+
+  /* Only the first input is ever read from images, which keeps the kinds of generic kernel few. */
+  for (guint i = 1; i < n_frames; i++) {
+    g_autoptr (GstCLNode) input = !inputs[i]
+        ? gst_cl_node_new_blank (step->out.width, step->out.height)
+        : inputs[i]->spec.is_image ? gst_cl_node_convert (inputs[i], &inputs[i]->info, client)
+                                   : gst_cl_node_ref (inputs[i]);
+
+    add_input (node, gst_cl_node_store (input));
+  }
+  for (guint i = 0; i < n_tables; i++)
+    add_input (
+        node, step->tables[i] ? gst_cl_node_store (step->tables[i]) : gst_cl_node_new_blank (1, 1));
+  return node;
 }
 
-/* The frame that is in `storage`, which it takes over. Images that cannot be transferred as they
- * are stay pending until they have been through a pass. */
-GstCLMemory *
-gst_cl_recipe_wrap (GstCLStorage *storage, const GstCLFrameInfo *info, GstCLArena *arena)
+/* For a step with one input, that does not depend on the time. */
+GstCLNode *
+gst_cl_node_apply (GstCLNode *node, const GstCLStep *step, GstCLClient *client)
 {
-  if (storage->kind != GST_CL_STORAGE_IMAGE || gst_cl_image_is_direct (arena->context, info))
-    return gst_cl_memory_new_on_device (arena, info, storage);
-  return gst_cl_memory_new_pending (arena, info, &recipe_new_real (storage, info)->pending);
+  return gst_cl_node_new_step (
+      step, (GstCLNode *[GST_CL_MAX_OP_INPUTS]){ node }, (GstCLFrameTime){ 0 }, client);
 }
 
-/* Opaque black, in floats. It takes no memory and no time. */
-GstCLMemory *
-gst_cl_recipe_new_blank (gint width, gint height, GstCLArena *arena)
+/* To another format of the same size, or to a copy in a buffer. */
+GstCLNode *
+gst_cl_node_convert (GstCLNode *node, const GstCLFrameInfo *info, GstCLClient *client)
 {
-  GstCLRecipe *recipe = recipe_new_blank (width, height);
+  g_autoptr (GstCLStep) step = gst_cl_step_new (NULL, &node->info, info);
 
-  return gst_cl_memory_new_pending (arena, &recipe->source_info, &recipe->pending);
+  return gst_cl_node_apply (node, step, client);
 }
 
-/* A pending frame of squares in two colours. */
-GstCLMemory *
-gst_cl_recipe_new_checker (
-    const GstCLFrameInfo *info, const gdouble even[4], const gdouble odd[4], GstCLArena *arena)
+static GstCLNode *
+node_new_with_parts (
+    GstCLNodeKind kind, const GstCLFrameInfo *info, const GPtrArray *inputs, GArray *parts)
 {
-  static GstCLBuiltin checker = { "border.cl", "gst_cl_checker", GST_CL_OP_POINT };
-  g_autoptr (GstCLMemory) blank = gst_cl_recipe_new_blank (info->width, info->height, arena);
-  g_autoptr (GstCLStep) step =
-      gst_cl_step_new (gst_cl_builtin_get_op (&checker), &blank->info, info);
+  GstCLNode *node = node_new (kind, info, inputs->len);
 
-  gst_cl_step_set (step, "even", even, 4);
-  gst_cl_step_set (step, "odd", odd, 4);
-  return gst_cl_recipe_apply (blank, step, NULL, (GstCLFrameTime){ 0 }, arena, NULL);
+  node->parts = g_array_ref (parts);
+  node->n_launches = parts->len;
+  for (guint i = 0; i < inputs->len; i++)
+    add_input (node, gst_cl_node_ref (inputs->pdata[i]));
+  return node;
 }
 
-GstCLMemory *
-gst_cl_recipe_new_flat (const GstCLFrameInfo *info, const gdouble rgba[4], GstCLArena *arena)
+static void
+value_clear (GstCLValue *value)
 {
-  return gst_cl_recipe_new_checker (info, rgba, rgba, arena);
+  g_clear_pointer (&value->bytes, g_bytes_unref);
+}
+
+static void
+launch_clear (GstCLPlaneLaunch *launch)
+{
+  g_array_unref (launch->values);
+}
+
+GArray *
+gst_cl_launches_new (void)
+{
+  GArray *launches = g_array_new (FALSE, FALSE, sizeof (GstCLPlaneLaunch));
+
+  g_array_set_clear_func (launches, (GDestroyNotify) launch_clear);
+  return launches;
+}
+
+/* Adds the next plane's, and returns it for its values and sizes to be set. */
+GstCLPlaneLaunch *
+gst_cl_launches_add (GArray *launches, cl_kernel kernel)
+{
+  GstCLPlaneLaunch launch = { kernel, g_array_new (FALSE, FALSE, sizeof (GstCLValue)) };
+
+  g_array_set_clear_func (launch.values, (GDestroyNotify) value_clear);
+  g_array_append_val (launches, launch);
+  return &g_array_index (launches, GstCLPlaneLaunch, launches->len - 1);
+}
+
+/* The inputs are computed in order. With no `info` the kernel writes no frame of its own. */
+GstCLNode *
+gst_cl_node_new_kernel (
+    const GstCLFrameInfo *info, GstCLStorageSpec spec, const GPtrArray *inputs, GArray *launches)
+{
+  GstCLNode *node = node_new_with_parts (
+      GST_CL_NODE_KERNEL, info ? info : &((GstCLNode *) inputs->pdata[0])->info, inputs, launches);
+
+  node->spec = spec;
+  node->passes_input_on = !info;
+  return node;
+}
+
+GstCLNode *
+gst_cl_node_new_layers (const GstCLFrameInfo *info, const GPtrArray *inputs, GArray *windows)
+{
+  return node_new_with_parts (GST_CL_NODE_LAYERS, info, inputs, windows);
+}
+
+/* The bytes of the other frames that the node still holds when it has been computed. */
+gsize
+gst_cl_node_count_held_bytes (const GstCLNode *node)
+{
+  gsize bytes = 0;
+
+  for (; node->kind == GST_CL_NODE_STEP; node = node->inputs[0]) {
+    for (guint i = 0; i < gst_cl_step_n_inputs (node->step); i++) {
+      const GstCLNode *input = node->inputs[i];
+
+      if (input->kind != GST_CL_NODE_STEP && input->kind != GST_CL_NODE_BLANK)
+        bytes += input->info.layout.size;
+    }
+  }
+  return bytes;
 }

@@ -1,279 +1,223 @@
-/* Finds or builds a pass's kernel, and launches it. This runs for every frame, so the common path
- * builds no string and allocates nothing. */
+/* Makes passes of nodes, and says what their kernels must be compiled for. */
 #include "gstclpass.h"
 
-#include "device/gstclcache.h"
-#include "device/gstclprogram.h"
-#include "generator/gstclgenerator.h"
+#include "gstclnumbers.h"
 
-/* These two match gst_cl_frame and gst_cl_numbers in kernels/prelude.cl. */
-typedef struct {
-  cl_int width, height;
-  cl_int chroma_width, chroma_height;
-  cl_uint offset[GST_CL_MAX_PLANES], stride[GST_CL_MAX_PLANES];
-} GstCLPassFrame;
+#include <string.h>
 
-typedef struct {
-  GstCLPassFrame src, dst;
-  cl_int gathered_width, gathered_height;
-  /* The frames of however many sides there are, and then the steps' words. */
-  guint32 rest[GST_CL_MAX_SIDES * sizeof (GstCLPassFrame) / sizeof (guint32) + GST_CL_MAX_WORDS];
-} GstCLPassNumbers;
-
-typedef struct {
-  /* Held from the first argument to the launch: streams with the same structure share a kernel. */
-  GMutex lock;
-  cl_kernel handle;
-  size_t local_size[3];
-} Kernel;
-
-/* Whether one kernel can take steps with so many words, tables and sides between them. */
-gboolean
-gst_cl_pass_has_room (GstCLContext *context, guint n_words, guint n_tables, guint n_sides)
+static GstCLView
+view_of (const GstCLNode *node)
 {
-  gsize bytes = offsetof (GstCLPassNumbers, rest) + n_sides * sizeof (GstCLPassFrame) +
-      n_words * sizeof (guint32) +
-      (n_tables + (2 + n_sides) * GST_CL_MAX_PLANES) * sizeof (cl_ulong);
-
-  return bytes <= context->max_argument_bytes && n_words <= GST_CL_MAX_WORDS &&
-      n_tables <= GST_CL_MAX_TABLES;
+  if (node->kind == GST_CL_NODE_BLANK)
+    return (GstCLView){ node->info, GST_CL_ACCESS_BLANK };
+  return (GstCLView){ node->info, node->spec.is_image ? GST_CL_ACCESS_IMAGE : GST_CL_ACCESS_BUFFER,
+    node->result };
 }
 
-static void
-kernel_clear (Kernel *kernel)
+/* One pass of all the steps that lead up to `node`. If that is no step, the pass copies it. */
+void
+gst_cl_pass_init (GstCLPass *pass, GstCLNode *node, GstCLStorageSpec target)
 {
-  g_clear_pointer (&kernel->handle, clReleaseKernel);
-  g_mutex_clear (&kernel->lock);
+  *pass = (GstCLPass){ .target = { node->info,
+                           target.is_image ? GST_CL_ACCESS_IMAGE : GST_CL_ACCESS_BUFFER } };
+  for (const GstCLNode *step = node; step->kind == GST_CL_NODE_STEP; step = step->inputs[0])
+    pass->n_nodes++;
+  for (guint i = pass->n_nodes; i-- > 0; node = node->inputs[0])
+    pass->nodes[i] = node;
+  pass->source_node = node;
+  pass->source = view_of (node);
 }
 
-static void
-kernel_unref (Kernel *kernel)
+/* Moves the first `n_before` steps to a pass of their own, which writes a frame for the rest. */
+void
+gst_cl_pass_split (
+    GstCLPass *pass, guint n_before, const GstCLFrameInfo *between, GstCLPass *before)
 {
-  g_atomic_rc_box_release_full (kernel, (GDestroyNotify) kernel_clear);
+  *before = *pass;
+  before->n_nodes = n_before;
+  before->goes_on = TRUE;
+  before->in_place = FALSE;
+  before->target = pass->source = (GstCLView){ *between, GST_CL_ACCESS_BUFFER };
+  pass->source_node = NULL;
+  pass->n_nodes -= n_before;
+  memmove (pass->nodes, pass->nodes + n_before, pass->n_nodes * sizeof (GstCLNode *));
 }
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (Kernel, kernel_unref)
-
-static gpointer
-make_kernel (GstCLContext *context, gconstpointer key, gpointer data, GError **error)
+/* Appends passes that do the same with one step each, between buffers. Their kernels do not depend
+ * on the neighbouring elements, so each element can have its own built ahead. */
+void
+gst_cl_pass_add_stand_ins (const GstCLPass *pass, GArray *passes)
 {
-  const GstCLPass *pass = data;
-  g_autofree gchar *flags = NULL;
-  g_autofree gchar *source = gst_cl_generate_pass (pass, &flags);
-  g_autoptr (GstCLProgram) program = gst_cl_program_get (context, source, flags, error);
+  gboolean writes_images = pass->target.access == GST_CL_ACCESS_IMAGE;
+  GstCLPass rest = *pass, before;
 
-  if (!program)
-    return NULL;
-
-  g_autoptr (Kernel) kernel = g_atomic_rc_box_new0 (Kernel);
-  size_t most;
-  cl_int status;
-
-  g_mutex_init (&kernel->lock);
-  kernel->handle = clCreateKernel (program->handle, "gst_cl_pass", &status);
-  if (!gst_cl_check (status, "clCreateKernel", error) ||
-      !GST_CL_CALL (error, clGetKernelWorkGroupInfo, kernel->handle, context->device->id,
-          CL_KERNEL_WORK_GROUP_SIZE, sizeof most, &most, NULL))
-    return NULL;
-
-  /* Fixed, because left to choose, a CPU's driver compiles again for each frame size. */
-  kernel->local_size[0] = pass->for_cpu ? 1 : MIN (64, most);
-  kernel->local_size[1] = MIN (pass->for_cpu ? 8 : 4, most / kernel->local_size[0]);
-  kernel->local_size[2] = 1;
-  return g_steal_pointer (&kernel);
-}
-
-static guint64
-add_info (guint64 digest, const GstCLFrameInfo *info)
-{
-  const GstCLColor *color = &info->color;
-  guint flags = color->matrix << 4 | color->limited_range << 3 | color->cosited_x << 2 |
-      color->cosited_y << 1 | info->interlaced;
-
-  return gst_cl_digest_add (gst_cl_digest_add (digest, (guintptr) info->format), flags);
-}
-
-static guint64
-add_end (guint64 digest, GstCLEnd end)
-{
-  return add_info (gst_cl_digest_add (digest, gst_cl_end_is_image (end) + !!end.storage), end.info);
-}
-
-/* Covers all that the generator looks at. Sizes and numbers are arguments, and not part of it. */
-static guint64
-structure_of (const GstCLPass *pass)
-{
-  guint64 digest = add_end (
-      add_end (4 * pass->shares_rows + 2 * pass->loads_pairs + pass->in_place, pass->source),
-      pass->target);
-
-  for (guint i = 0; i < pass->n_sides; i++)
-    digest = add_end (digest, pass->sides[i]);
-  for (guint i = 0; i < pass->n_steps; i++) {
-    const GstCLStep *step = pass->steps[i];
-
-    digest = gst_cl_digest_add (digest, gst_cl_step_digest (step));
-    digest = add_info (digest, &step->out);
+  rest.is_stand_in = TRUE;
+  if (rest.source.access == GST_CL_ACCESS_IMAGE && (rest.n_nodes > 0 || writes_images)) {
+    gst_cl_pass_split (&rest, 0, &pass->source.info, &before);
+    g_array_append_val (passes, before);
   }
-  return digest;
-}
-
-static GstCLPassFrame
-describe_frame (GstCLEnd end)
-{
-  const GstCLFormat *format = gst_cl_end_format (end);
-  GstCLPassFrame frame = { end.info->width, end.info->height, end.info->width, end.info->height };
-
-  for (guint p = 0; end.storage && format->planes[p]; p++) {
-    gsize x = end.x, y = end.y;
-
-    if (gst_cl_format_plane_is_subsampled (format, p)) {
-      GstCLPlane plane = gst_cl_frame_info_plane (end.info, p);
-
-      frame.chroma_width = (cl_int) plane.units;
-      frame.chroma_height = (cl_int) plane.rows;
-      x >>= format->sub_x;
-      y >>= format->sub_y;
-    }
-    frame.stride[p] = end.storage->layout.stride[p];
-    frame.offset[p] = end.storage->layout.offset[p] + y * frame.stride[p] +
-        x * gst_cl_format_unit_bytes (format, p);
+  while (rest.n_nodes > !writes_images) {
+    gst_cl_pass_split (&rest, 1, &rest.nodes[0]->info, &before);
+    g_array_append_val (passes, before);
   }
-  return frame;
+  g_array_append_val (passes, rest);
 }
 
-/* Returns how many bytes of `numbers` the kernel takes. */
-static gsize
-fill_numbers (const GstCLPass *pass, GstCLPassNumbers *numbers)
+const GstCLStep *
+gst_cl_pass_get_step (const GstCLPass *pass, guint index, const GstCLContext *context)
 {
-  const GstCLStep *gather = gst_cl_pass_find (pass, GST_CL_OP_GATHER);
-  GstCLPassFrame *sides = (GstCLPassFrame *) numbers->rest;
-  guint32 *words = (guint32 *) (sides + pass->n_sides);
-  guint n_words = 0;
+  const GstCLStep *step = pass->nodes[index]->step;
 
-  numbers->src = describe_frame (pass->source);
-  numbers->dst = describe_frame (pass->target);
-  numbers->gathered_width = gather ? gather->in.width : numbers->src.width;
-  numbers->gathered_height = gather ? gather->in.height : numbers->src.height;
-  for (guint i = 0; i < pass->n_sides; i++)
-    sides[i] = describe_frame (pass->sides[i]);
-  words[0] = 0;
-  for (guint i = 0; i < pass->n_steps; i++) {
-    gst_cl_step_get_words (pass->steps[i], pass->moments[i], &words[n_words]);
-    n_words += gst_cl_step_n_words (pass->steps[i]);
+  return pass->is_stand_in && step->stand_in && !gst_cl_context_builds_in_background (context)
+      ? step->stand_in
+      : step;
+}
+
+/* Fills in the inputs after the first, and returns how many there are. One step at most has any. */
+guint
+gst_cl_pass_get_others (const GstCLPass *pass, GstCLView *others)
+{
+  guint count = 0;
+
+  for (guint i = 0; i < pass->n_nodes; i++) {
+    for (guint k = 1; k < gst_cl_step_n_inputs (pass->nodes[i]->step); k++)
+      others[count++] = pass->in_place ? pass->target : view_of (pass->nodes[i]->inputs[k]);
   }
-  return (guint8 *) (words + MAX (n_words, 1)) - (guint8 *) numbers;
+  return count;
 }
 
-static void
-set_objects (GstCLBatch *batch, cl_kernel kernel, cl_uint *index, GstCLStorage *storage)
-{
-  if (!storage)
-    return;
-  gst_cl_batch_read (batch, storage);
-  for (guint i = 0; i < GST_CL_MAX_PLANES && storage->objects[i]; i++)
-    GST_CL_BATCH_CALL (
-        batch, clSetKernelArg, kernel, (*index)++, sizeof (cl_mem), &storage->objects[i]);
-}
-
-static void
-launch (const GstCLPass *pass, Kernel *kernel, GstCLBatch *batch)
-{
-  GstCLPassNumbers numbers;
-  gsize numbers_size = fill_numbers (pass, &numbers);
-  guint item_rows = gst_cl_generate_item_rows (pass);
-  size_t size[3] = { pass->for_cpu ? 1 : numbers.dst.chroma_width,
-    (numbers.dst.chroma_height + item_rows - 1) / item_rows, MAX (pass->target.info->n_items, 1) };
-  cl_uint index = 0;
-
-  for (guint i = 0; i < 2; i++)
-    size[i] = (size[i] + kernel->local_size[i] - 1) / kernel->local_size[i] * kernel->local_size[i];
-
-  GST_CL_HOLD (&kernel->lock);
-  set_objects (batch, kernel->handle, &index, pass->source.storage);
-  for (guint i = 0; i < pass->n_sides; i++)
-    set_objects (batch, kernel->handle, &index, pass->sides[i].storage);
-  for (guint i = 0; i < pass->n_steps; i++) {
-    for (guint k = 0; k < gst_cl_step_n_tables (pass->steps[i]); k++)
-      set_objects (batch, kernel->handle, &index, pass->steps[i]->tables[k]);
-  }
-  set_objects (batch, kernel->handle, &index, pass->target.storage);
-  GST_CL_BATCH_CALL (batch, clSetKernelArg, kernel->handle, index, numbers_size, &numbers);
-  GST_CL_ENQUEUE (batch, clEnqueueNDRangeKernel, kernel->handle, 3, NULL, size, kernel->local_size);
-}
-
-/* Padding bytes are left out, because a store sets them. */
 static gboolean
-only_moves_words (const GstCLPass *pass)
+has_move (const GstCLPass *pass)
 {
-  const GstCLFrameInfo *in = pass->source.info;
-  gboolean only = in->format->depth == 8 && strchr (in->format->planes[0], 'A') &&
-      pass->source.storage && !gst_cl_end_is_image (pass->source) &&
-      !gst_cl_end_is_image (pass->target);
-
-  for (guint i = 0; only && i < pass->n_steps; i++) {
-    const GstCLFrameInfo *out = &pass->steps[i]->out;
-
-    only = gst_cl_step_is (pass->steps[i], GST_CL_OP_MOVE) && out->format == in->format &&
-        memcmp (&out->color, &in->color, sizeof in->color) == 0;
+  for (guint i = 0; i < pass->n_nodes; i++) {
+    if (gst_cl_op_is (pass->nodes[i]->step->op, GST_CL_OP_MOVE))
+      return TRUE;
   }
+  return FALSE;
+}
+
+gboolean
+gst_cl_pass_keeps_chroma (const GstCLPass *pass)
+{
+  for (guint i = 0; i < pass->n_nodes; i++) {
+    if (!pass->nodes[i]->step->keeps_chroma)
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static GstCLChroma
+chroma_mode (guint subsampled, gboolean fields, gboolean repeated, gboolean cosited)
+{
+  if (!subsampled)
+    return GST_CL_CHROMA_FULL;
+  if (fields)
+    return GST_CL_CHROMA_FIELDS;
+  return repeated ? GST_CL_CHROMA_REPEATED
+      : cosited   ? GST_CL_CHROMA_COSITED
+                  : GST_CL_CHROMA_CENTRED;
+}
+
+/* Chroma is repeated and averaged along an axis that keeps its grid from input to target, and
+ * otherwise interpolated. In place it always is: a work-item must touch no samples but its own. */
+GstCLFrameKey
+gst_cl_pass_describe_view (const GstCLPass *pass, const GstCLView *view)
+{
+  const GstCLFrameInfo *a = &view->info,
+                       *b = view == &pass->target ? &pass->source.info : &pass->target.info;
+  GstCLFrameKey key = { gst_cl_frame_info_encoding (a), view->access, .is_tensor = a->n_items > 0 };
+  const GstCLFormat *stored = gst_cl_frame_key_format (&key);
+  gboolean kept = gst_cl_pass_keeps_chroma (pass),
+           in_place = pass->in_place && view != &pass->source;
+  gboolean same_x =
+      kept && a->format->sub_x == b->format->sub_x && a->color.cosited_x == b->color.cosited_x;
+  gboolean same_y =
+      kept && a->format->sub_y == b->format->sub_y && a->color.cosited_y == b->color.cosited_y;
+
+  /* A move may have swapped the axes. */
+  if (has_move (pass))
+    same_x = same_y = same_x && same_y;
+  key.chroma_x = chroma_mode (stored->sub_x, FALSE, same_x || in_place, a->color.cosited_x);
+  key.chroma_y = chroma_mode (stored->sub_y, a->interlaced, same_y || in_place, a->color.cosited_y);
+  return key;
+}
+
+/* Whether every plane is in a buffer, with units of one or two bytes, and has at least two. */
+static gboolean
+can_load_pairs (const GstCLView *view)
+{
+  const GstCLFormat *format = view->info.format;
+  gboolean fits =
+      view->access == GST_CL_ACCESS_BUFFER && format->depth == 8 && view->info.width > 2;
+
+  for (guint p = 0; fits && format->planes[p]; p++)
+    fits = gst_cl_format_unit_bytes (format, p) <= 2;
+  return fits;
+}
+
+/* Formats with padding bytes are left out, because a store sets those. */
+static gboolean
+only_moves_words (const GstCLKey *key)
+{
+  const GstCLEncoding *in = &key->source.encoding;
+  gboolean only = in->format->depth == 8 && strchr (in->format->planes[0], 'A') &&
+      key->source.access == GST_CL_ACCESS_BUFFER && key->target.access == GST_CL_ACCESS_BUFFER &&
+      memcmp (&key->target.encoding, in, sizeof *in) == 0;
+
+  for (guint i = 0; only && i < key->n_steps; i++)
+    only = gst_cl_op_is (key->steps[i].op, GST_CL_OP_MOVE) &&
+        memcmp (&key->steps[i].out, in, sizeof *in) == 0;
   return only;
 }
 
-static gchar *
-list_owners (const GstCLPass *pass)
+/* Takes out all that a generic kernel finds in its arguments, if they have room for it. */
+static gboolean
+make_generic (GstCLKey *key, const GstCLContext *context)
 {
-  GString *names = g_string_new (NULL);
+  const GstCLOp *op = key->n_steps > 0 ? key->steps[0].op : NULL;
+  GstCLFrameKey *frames[] = { &key->source, &key->target };
+  GstCLArgumentCount count = { 0 };
 
-  for (guint i = 0; i < pass->n_steps; i++) {
-    if (i == 0 || pass->owners[i] != pass->owners[i - 1])
-      g_string_append_printf (
-          names, "%s%s", i ? "+" : "", gst_cl_client_get_name (pass->owners[i]));
-  }
-  return g_string_free (names, names->len == 0);
+  gst_cl_argument_count_add (&count, op);
+  if (!gst_cl_argument_count_fits (&count, context, TRUE))
+    return FALSE;
+  for (guint i = 0; i < G_N_ELEMENTS (frames); i++)
+    *frames[i] = (GstCLFrameKey){ .access = MAX (frames[i]->access, GST_CL_ACCESS_BUFFER) };
+  for (guint i = 0; i < key->n_others; i++)
+    key->others[i] = (GstCLFrameKey){ .access = GST_CL_ACCESS_BUFFER };
+  key->target.is_tensor = key->target.access == GST_CL_ACCESS_BUFFER;
+  key->steps[0] = (GstCLStepKey){ op };
+  key->in_place = FALSE;
+  return TRUE;
 }
 
 void
-gst_cl_pass_enqueue (GstCLPass *pass, GstCLBatch *batch)
+gst_cl_pass_get_key (const GstCLPass *pass, const GstCLContext *context, GstCLKey *key)
 {
-  static GstCLCacheClass kernels = { .name = "gst-cl-passes",
-    .hash = g_int64_hash,
-    .equal = g_int64_equal,
-    .make = make_kernel,
-    .unref = (GDestroyNotify) kernel_unref };
-  GstCLContext *context = batch->arena->context;
+  GstCLView others[GST_CL_MAX_OP_INPUTS - 1];
 
-  if (batch->error)
+  memset (key, 0, offsetof (GstCLKey, steps));
+  key->in_place = pass->in_place;
+  key->source = gst_cl_pass_describe_view (pass, &pass->source);
+  key->target = gst_cl_pass_describe_view (pass, &pass->target);
+  key->n_others = gst_cl_pass_get_others (pass, others);
+  for (guint i = 0; i < key->n_others; i++)
+    key->others[i] = gst_cl_pass_describe_view (pass, &others[i]);
+  /* A store converts by itself, so a conversion that stands alone is the same as a copy. */
+  key->n_steps = pass->n_nodes == 1 && !pass->nodes[0]->step->op ? 0 : pass->n_nodes;
+  for (guint i = 0; i < key->n_steps; i++)
+    key->steps[i] = gst_cl_step_get_key (gst_cl_pass_get_step (pass, i, context));
+  /* A GPU's stand-ins need no build even for new caps. On a CPU that would be far too slow. */
+  if (pass->is_stand_in && gst_cl_context_builds_in_background (context) &&
+      make_generic (key, context))
     return;
-  const GstCLStep *gather = gst_cl_pass_find (pass, GST_CL_OP_GATHER);
-  pass->for_cpu = context->loops_over_rows;
-  pass->shares_rows = !pass->for_cpu && gather && (gather->op->flags & GST_CL_OP_SHARES_ROWS) &&
-      !pass->in_place && !gst_cl_end_format (pass->target)->sub_x &&
-      pass->target.info->height >= GST_CL_ITEM_ROWS;
-  pass->loads_pairs = pass->for_cpu && gather && gst_cl_end_has_pairs (pass->source);
-  pass->source.as_words = pass->target.as_words = pass->for_cpu && only_moves_words (pass);
 
-  guint64 structure = structure_of (pass);
-  g_autoptr (Kernel) kernel =
-      gst_cl_cache_get (context, &kernels, &structure, sizeof structure, pass, &batch->error);
-  if (!kernel)
-    return;
-  gst_cl_batch_write (batch, pass->target.storage);
-  launch (pass, kernel, batch);
-  gst_cl_batch_count_launch (batch, context->is_traced ? list_owners (pass) : NULL);
-}
-
-/* Compiles a user's operation alone, so that its errors come from its own element. */
-gboolean
-gst_cl_pass_check_op (GstCLContext *context, const GstCLOp *op, GError **error)
-{
-  if (!gst_cl_pass_has_room (context, op->n_words, op->n_tables, op->n_sides))
-    return GST_CL_FAIL (error, GST_CL_ERROR_SETTINGS,
-        "The code uses %u numbers and %u tables, more than fit in the %zu bytes of arguments that "
-        "%s takes",
-        op->n_words, op->n_tables, context->max_argument_bytes, context->device->name);
-
-  g_autofree gchar *flags = NULL;
-  g_autofree gchar *source = gst_cl_generate_check (op, &flags);
-  return gst_cl_program_check (context, source, flags, error);
+  const GstCLOp *gather = gst_cl_key_find (key, GST_CL_OP_GATHER);
+  key->for_cpu = context->loops_over_rows;
+  key->loads_pairs = key->for_cpu && gather && can_load_pairs (&pass->source);
+  key->shares_rows = !key->for_cpu && gst_cl_op_has (gather, GST_CL_OP_SHARES_ROWS) &&
+      !pass->in_place && key->target.chroma_x == GST_CL_CHROMA_FULL &&
+      pass->target.info.height >= GST_CL_ITEM_ROWS;
+  if (key->for_cpu && only_moves_words (key))
+    key->source.access = key->target.access = GST_CL_ACCESS_WORDS;
 }

@@ -1,44 +1,46 @@
-/* A pass is one launch: it reads a frame once, applies a list of steps, and writes a frame once. */
+/* A pass is one launch of a generated kernel: it reads a frame, applies a run of steps, and writes
+ * a frame. */
 #pragma once
 
-#include "generator/gstclaccess.h"
-#include "gstclstep.h"
-#include "memory/gstclbatch.h"
+#include "generator/gstclkey.h"
+#include "gstclnode.h"
 
-/* Bounds a program's size, so that a long chain builds in time linear in its length. */
-#define GST_CL_MAX_STEPS 32
-#define GST_CL_MAX_WORDS 1024
-#define GST_CL_MAX_TABLES 64
-#define GST_CL_MAX_SIDES 8
-/* Of a GPU's work-item that has more than one. */
-#define GST_CL_ITEM_ROWS 4
-
+/* A frame as a pass reads or writes it. */
 typedef struct {
-  GstCLEnd source, target;
-  guint n_sides;
-  GstCLEnd sides[GST_CL_MAX_SIDES];
-  /* The first side is the target itself, whose pixels are read and then replaced. */
+  GstCLFrameInfo info;
+  GstCLAccess access;
+  /* Set just before the launch, and NULL for a blank frame. */
+  GstCLStorage *storage;
+  /* For a window of a larger frame in a buffer, its corner. */
+  gint x, y;
+} GstCLView;
+
+typedef struct _GstCLPassKernel GstCLPassKernel;
+
+/* It holds no reference but to its kernel, and is used under the context's graph lock. */
+typedef struct {
+  GstCLView source, target;
+  /* NULL if the source is what the pass before it wrote. */
+  GstCLNode *source_node;
+  /* Whether the target is only for the pass after it. */
+  gboolean goes_on;
+  /* The last step's second input is the target. */
   gboolean in_place;
-  /* Set when it is enqueued. */
-  gboolean for_cpu, loads_pairs, shares_rows;
-  /* At most one of them is a gather, and at most one has sides. */
-  guint n_steps;
-  const GstCLStep *steps[GST_CL_MAX_STEPS];
-  GstCLFrameTime moments[GST_CL_MAX_STEPS];
-  /* Who added each step. Only where the context is traced. */
-  GstCLClient *owners[GST_CL_MAX_STEPS];
+  /* It takes the place of a faster pass whose kernel is not built. */
+  gboolean is_stand_in;
+  guint n_nodes;
+  GstCLNode *nodes[GST_CL_MAX_STEPS];
+  GstCLPassKernel *kernel;
 } GstCLPass;
 
-gboolean gst_cl_pass_has_room (GstCLContext *context, guint n_words, guint n_tables, guint n_sides);
-void gst_cl_pass_enqueue (GstCLPass *pass, GstCLBatch *batch);
-gboolean gst_cl_pass_check_op (GstCLContext *context, const GstCLOp *op, GError **error);
+void gst_cl_pass_init (GstCLPass *pass, GstCLNode *node, GstCLStorageSpec target);
+void gst_cl_pass_split (
+    GstCLPass *pass, guint n_before, const GstCLFrameInfo *between, GstCLPass *before);
+void gst_cl_pass_add_stand_ins (const GstCLPass *pass, GArray *passes);
 
-static inline const GstCLStep *
-gst_cl_pass_find (const GstCLPass *pass, GstCLOpKind kind)
-{
-  for (guint i = 0; i < pass->n_steps; i++) {
-    if (gst_cl_step_is (pass->steps[i], kind))
-      return pass->steps[i];
-  }
-  return NULL;
-}
+const GstCLStep *gst_cl_pass_get_step (
+    const GstCLPass *pass, guint index, const GstCLContext *context);
+guint gst_cl_pass_get_others (const GstCLPass *pass, GstCLView *others);
+gboolean gst_cl_pass_keeps_chroma (const GstCLPass *pass);
+GstCLFrameKey gst_cl_pass_describe_view (const GstCLPass *pass, const GstCLView *view);
+void gst_cl_pass_get_key (const GstCLPass *pass, const GstCLContext *context, GstCLKey *key);

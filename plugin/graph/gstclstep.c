@@ -1,8 +1,7 @@
 /* Steps, and the words that carry their numbers to a kernel. */
 #include "gstclstep.h"
 
-#include "memory/gstclcolor.h"
-#include "memory/gstcltransfer.h"
+#include "gstclnode.h"
 
 #include <string.h>
 
@@ -12,19 +11,13 @@ gst_cl_step_new (const GstCLOp *op, const GstCLFrameInfo *in, const GstCLFrameIn
   GstCLStep *step =
       g_atomic_rc_box_alloc0 (sizeof (GstCLStep) + (op ? op->n_words : 0) * sizeof (guint32));
 
-  step->op = op ? gst_cl_op_ref (op) : NULL;
+  step->op = op ? gst_cl_cached_ref ((GstCLOp *) op) : NULL;
   step->in = *in;
   step->out = *out;
-  if (op && op->n_tables > 0)
-    step->tables = g_atomic_rc_box_alloc0 (op->n_tables * sizeof (GstCLStorage *));
-  if (op && (op->flags & GST_CL_OP_YUV)) {
-    const GstCLColor from_rgb = { GST_VIDEO_COLOR_MATRIX_BT601, .limited_range = TRUE };
-
-    step->yuv.format = gst_cl_format_find ("AYUV");
-    step->yuv.color = in->format->model == GST_CL_MODEL_RGB ? from_rgb : in->color;
-  }
-  step->keeps_chroma = !gst_cl_step_is (step, GST_CL_OP_MOVE) && in->width == out->width &&
-      in->height == out->height;
+  step->tables = g_new0 (GstCLNode *, gst_cl_step_n_tables (step));
+  step->taps = op ? op->traits.taps : 1;
+  step->keeps_chroma =
+      !gst_cl_op_is (op, GST_CL_OP_MOVE) && in->width == out->width && in->height == out->height;
   return step;
 }
 
@@ -44,7 +37,7 @@ new_shift (
 GstCLStep *
 gst_cl_step_new_crop (const GstCLFrameInfo *in, const GstCLFrameInfo *out, gint x, gint y)
 {
-  static GstCLBuiltin crop = { "crop.cl", "gst_cl_crop", GST_CL_OP_MOVE };
+  static GstCLBuiltin crop = { "crop.cl", "gst_cl_crop", { GST_CL_OP_MOVE, .cost = 1 } };
 
   return new_shift (&crop, in, out, x, y);
 }
@@ -53,7 +46,7 @@ gst_cl_step_new_crop (const GstCLFrameInfo *in, const GstCLFrameInfo *out, gint 
 GstCLStep *
 gst_cl_step_new_place (const GstCLFrameInfo *in, const GstCLFrameInfo *out, gint x, gint y)
 {
-  static GstCLBuiltin place = { "border.cl", "gst_cl_place", GST_CL_OP_MOVE };
+  static GstCLBuiltin place = { "border.cl", "gst_cl_place", { GST_CL_OP_MOVE } };
 
   return new_shift (&place, in, out, x, y);
 }
@@ -66,7 +59,8 @@ gst_cl_step_copy (const GstCLStep *step, const GstCLFrameInfo *in, const GstCLFr
 
   memcpy (copy->words, step->words, gst_cl_step_n_words (step) * sizeof (guint32));
   for (guint i = 0; i < gst_cl_step_n_tables (step); i++)
-    copy->tables[i] = step->tables[i] ? gst_cl_storage_ref (step->tables[i]) : NULL;
+    copy->tables[i] = step->tables[i] ? gst_cl_node_ref (step->tables[i]) : NULL;
+  copy->taps = step->taps;
   return copy;
 }
 
@@ -80,10 +74,10 @@ static void
 step_clear (GstCLStep *step)
 {
   for (guint i = 0; i < gst_cl_step_n_tables (step); i++)
-    g_clear_pointer (&step->tables[i], gst_cl_storage_unref);
-  if (step->tables)
-    g_atomic_rc_box_release (step->tables);
-  g_clear_pointer (&step->op, gst_cl_op_unref);
+    g_clear_pointer (&step->tables[i], gst_cl_node_unref);
+  g_free (step->tables);
+  g_clear_pointer (&step->stand_in, gst_cl_step_unref);
+  g_clear_pointer (&step->op, gst_cl_cached_unref);
 }
 
 void
@@ -97,7 +91,8 @@ find_param (const GstCLStep *step, const gchar *name)
 {
   const GstCLParam *param = step->op ? gst_cl_op_find_param (step->op, name) : NULL;
 
-  g_assert (param);
+  if (!param)
+    g_error ("%s has no parameter %s", gst_cl_step_get_name (step), name);
   return param;
 }
 
@@ -116,7 +111,8 @@ gst_cl_step_set (GstCLStep *step, const gchar *name, const gdouble *numbers, gui
 void
 gst_cl_step_set_color (GstCLStep *step, const gchar *name, const gdouble rgba[4])
 {
-  GstCLMatrix matrix = gst_cl_color_matrix (NULL, &step->in);
+  GstCLMatrix matrix =
+      gst_cl_color_matrix (GST_CL_PLAIN_RGB, gst_cl_frame_info_encoding (&step->in));
   gdouble color[4] = { matrix.m[0][3], matrix.m[1][3], matrix.m[2][3], rgba[3] };
 
   for (guint i = 0; i < 3; i++) {
@@ -126,21 +122,11 @@ gst_cl_step_set_color (GstCLStep *step, const gchar *name, const gdouble rgba[4]
   gst_cl_step_set (step, name, color, G_N_ELEMENTS (color));
 }
 
+/* The table may be any node, computed or not. The operation reads its storage as floats. */
 void
-gst_cl_step_set_table (GstCLStep *step, const gchar *name, GstCLStorage *table)
+gst_cl_step_set_table (GstCLStep *step, const gchar *name, GstCLNode *table)
 {
-  step->tables[find_param (step, name)->place] = gst_cl_storage_ref (table);
-}
-
-/* For a table that is made anew for each frame. */
-gboolean
-gst_cl_step_upload_table (GstCLStep *step, const gchar *name, gconstpointer data, gsize size,
-    GstCLArena *arena, GError **error)
-{
-  GstCLStorage *table = gst_cl_transfer_write_bytes (arena, data, size, error);
-
-  step->tables[find_param (step, name)->place] = table;
-  return table != NULL;
+  gst_cl_node_take (&step->tables[find_param (step, name)->place], gst_cl_node_ref (table));
 }
 
 gboolean
@@ -150,26 +136,27 @@ gst_cl_step_set_value (
   return gst_cl_value_convert (value, param->name, param->type, &step->words[param->place], error);
 }
 
-/* Equal for steps that, between the same formats, make the same code. */
-guint64
-gst_cl_step_digest (const GstCLStep *step)
+GstCLStepKey
+gst_cl_step_get_key (const GstCLStep *step)
 {
-  guint64 digest = (step->op ? step->op->digest : 0) + step->keeps_chroma;
+  GstCLStepKey key = { step->op, gst_cl_frame_info_encoding (&step->out) };
 
-  for (guint i = 0; step->op && i < step->op->params->len; i++) {
+  for (guint i = 0; step->op && step->op->n_constants > 0 && i < step->op->params->len; i++) {
     const GstCLParam *param = gst_cl_op_param (step->op, i);
 
-    for (guint k = 0; param->is_compiled_in && k < param->type.width; k++)
-      digest = gst_cl_digest_add (digest, step->words[param->place + k]);
+    if (param->is_compiled_in)
+      memcpy (&key.constants[param->first_constant], &step->words[param->place],
+          param->type.width * sizeof (gint32));
   }
-  return digest;
+  return key;
 }
 
-void
-gst_cl_step_get_words (const GstCLStep *step, GstCLFrameTime moment, guint32 *words)
+/* Returns how many it has written. */
+guint
+gst_cl_step_get_words (const GstCLStep *step, GstCLFrameTime time, guint32 *words)
 {
   if (!step->op)
-    return;
+    return 0;
 
   memcpy (words, step->words, step->op->n_words * sizeof (guint32));
   for (guint i = 0; i < step->op->params->len; i++) {
@@ -180,11 +167,12 @@ gst_cl_step_get_words (const GstCLStep *step, GstCLFrameTime moment, guint32 *wo
       word[0] = step->in.width;
       word[1] = step->in.height;
     } else if (param->kind == GST_CL_PARAM_INDEX) {
-      *word = moment.index;
+      *word = time.index;
     } else if (param->kind == GST_CL_PARAM_ITERATION) {
-      *word = moment.iteration;
+      *word = time.iteration;
     } else if (param->kind == GST_CL_PARAM_TIME) {
-      memcpy (word, &moment.time, sizeof *word);
+      memcpy (word, &time.time, sizeof *word);
     }
   }
+  return step->op->n_words;
 }

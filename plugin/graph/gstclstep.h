@@ -2,8 +2,10 @@
  * when its properties or caps change, and they are immutable from their first use. */
 #pragma once
 
-#include "generator/gstclop.h"
-#include "memory/gstclstorage.h"
+#include "generator/gstclkey.h"
+
+typedef struct _GstCLNode GstCLNode;
+typedef struct _GstCLStep GstCLStep;
 
 /* What changes with every frame, and so is not in a step. */
 typedef struct {
@@ -11,17 +13,25 @@ typedef struct {
   gfloat time;
 } GstCLFrameTime;
 
-typedef struct {
+struct _GstCLStep {
   /* NULL for a step that only changes the format or the colour space. */
   GstCLOp *op;
   GstCLFrameInfo in, out;
   /* Whether the pixels that share a chroma sample before the step share one after it. */
   gboolean keeps_chroma;
-  /* For an operation with GST_CL_OP_YUV, the space that it works in. */
-  GstCLFrameInfo yuv;
-  GstCLStorage **tables;
+  /* It starts as the operation's. */
+  gdouble taps;
+  /* For GST_CL_OP_HAS_REACH and for GST_CL_OP_MASKS. */
+  gint reach;
+  struct {
+    gint first, count;
+  } rows;
+  /* Optional, where a constant follows a setting: the same step with constants that suit many
+   * settings. A live stream on a CPU can then change the setting with no build. */
+  GstCLStep *stand_in;
+  GstCLNode **tables;
   guint32 words[];
-} GstCLStep;
+};
 
 GstCLStep *gst_cl_step_new (const GstCLOp *op, const GstCLFrameInfo *in, const GstCLFrameInfo *out);
 GstCLStep *gst_cl_step_new_crop (
@@ -35,23 +45,21 @@ void gst_cl_step_unref (GstCLStep *step);
 
 void gst_cl_step_set (GstCLStep *step, const gchar *name, const gdouble *numbers, guint n_numbers);
 void gst_cl_step_set_color (GstCLStep *step, const gchar *name, const gdouble rgba[4]);
-void gst_cl_step_set_table (GstCLStep *step, const gchar *name, GstCLStorage *table);
-gboolean gst_cl_step_upload_table (GstCLStep *step, const gchar *name, gconstpointer data,
-    gsize size, GstCLArena *arena, GError **error);
+void gst_cl_step_set_table (GstCLStep *step, const gchar *name, GstCLNode *table);
 gboolean gst_cl_step_set_value (
     GstCLStep *step, const GstCLParam *param, const GValue *value, GError **error);
-guint64 gst_cl_step_digest (const GstCLStep *step);
-void gst_cl_step_get_words (const GstCLStep *step, GstCLFrameTime moment, guint32 *words);
+GstCLStepKey gst_cl_step_get_key (const GstCLStep *step);
+guint gst_cl_step_get_words (const GstCLStep *step, GstCLFrameTime time, guint32 *words);
 
 /* GST_CL_STEP_SET (step, "corner", x, y) */
 #define GST_CL_STEP_SET(step, name, ...) \
   gst_cl_step_set (step, name, (const gdouble[]){ __VA_ARGS__ }, \
       G_N_ELEMENTS (((const gdouble[]){ __VA_ARGS__ })))
 
-static inline gboolean
-gst_cl_step_is (const GstCLStep *step, GstCLOpKind kind)
+static inline const gchar *
+gst_cl_step_get_name (const GstCLStep *step)
 {
-  return step->op && step->op->kind == kind;
+  return step->op ? step->op->function : "a conversion";
 }
 
 static inline guint
@@ -67,9 +75,9 @@ gst_cl_step_n_tables (const GstCLStep *step)
 }
 
 static inline guint
-gst_cl_step_n_sides (const GstCLStep *step)
+gst_cl_step_n_inputs (const GstCLStep *step)
 {
-  return step->op ? step->op->n_sides : 0;
+  return step->op ? step->op->traits.n_inputs : 1;
 }
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstCLStep, gst_cl_step_unref)

@@ -1,4 +1,4 @@
-/* The one way to give the device work. */
+/* Gathers commands, and submits them as a job. */
 #include "gstclbatch.h"
 
 #include "device/gstcltracer.h"
@@ -10,74 +10,94 @@
 #define MAX_JOBS_DISCRETE 6
 #define MAX_JOBS_SHARED 3
 
-/* Waits if the arena's client has too much in flight. Several streams keep the device busy between
- * them, and then one job each is faster than more, and holds far fewer frames. */
+/* Waits if the client has too much in flight. Several streams keep the device busy between them,
+ * and then one job each is faster than more, and holds far fewer frames. */
 void
-gst_cl_batch_begin (GstCLBatch *batch, GstCLArena *arena, GstCLQueue lane)
+gst_cl_batch_wait_for_room (GstCLClient *client)
 {
-  GstCLContext *context = arena->context;
-  gboolean shared = gst_cl_context_shares_memory (context);
+  gboolean shared = gst_cl_context_shares_memory (client->context);
   guint queued = gst_cl_waiter_count_jobs (
-      context->waiter, shared ? GST_CL_QUEUE_COMPUTE : GST_CL_QUEUE_UPLOAD);
+      client->context->waiter, shared ? GST_CL_QUEUE_COMPUTE : GST_CL_QUEUE_UPLOAD);
   guint most = queued > MAX_JOBS_DISCRETE ? 1 : shared ? MAX_JOBS_SHARED : MAX_JOBS_DISCRETE;
 
-  *batch = (GstCLBatch){ arena, .lane = shared ? GST_CL_QUEUE_COMPUTE : lane,
-    .held = g_ptr_array_new_with_free_func ((GDestroyNotify) gst_cl_storage_unref) };
-  batch->queue = context->queues[batch->lane];
-  gst_cl_client_wait (arena->client, most - 1);
+  gst_cl_client_wait (client, most - 1);
 }
 
-static gboolean
-holds (const GstCLBatch *batch, const GstCLStorage *storage)
+void
+gst_cl_batch_begin (GstCLBatch *batch, GstCLClient *client, GstCLQueue queue)
 {
-  for (guint i = 0; i < batch->held->len; i++) {
-    if (batch->held->pdata[i] == storage)
-      return TRUE;
-  }
-  return FALSE;
+  if (gst_cl_context_shares_memory (client->context))
+    queue = GST_CL_QUEUE_COMPUTE;
+  *batch = (GstCLBatch){ client, .queue = queue, .handle = client->context->queues[queue],
+    .held = g_ptr_array_new_with_free_func (
+        (GDestroyNotify) (queue == GST_CL_QUEUE_COMPUTE ? gst_cl_storage_release_from_compute
+                                                        : gst_cl_storage_unref)),
+    .written = g_ptr_array_new () };
+}
+
+static GstCLStorage *
+hold (const GstCLBatch *batch, GstCLStorage *storage)
+{
+  return batch->queue == GST_CL_QUEUE_COMPUTE ? gst_cl_storage_hold_for_compute (storage)
+                                              : gst_cl_storage_ref (storage);
+}
+
+static void
+forget_waits (GstCLBatch *batch)
+{
+  while (batch->n_waits > 0)
+    gst_cl_job_unref (batch->awaited[--batch->n_waits]);
+}
+
+/* Makes room for more, for a kernel with very many inputs. */
+static void
+enqueue_waits (GstCLBatch *batch)
+{
+  GST_CL_BATCH_CALL (
+      batch, clEnqueueMarkerWithWaitList, batch->handle, batch->n_waits, batch->waits, NULL);
+  forget_waits (batch);
 }
 
 /* The commands from here on use the storage. */
 void
 gst_cl_batch_read (GstCLBatch *batch, GstCLStorage *storage)
 {
-  if (batch->error || holds (batch, storage))
+  if (batch->error || g_ptr_array_find (batch->held, storage, NULL))
     return;
-  g_ptr_array_add (batch->held, gst_cl_storage_ref (storage));
+  g_ptr_array_add (batch->held, hold (batch, storage));
 
   g_autoptr (GstCLJob) writer = gst_cl_storage_get_writer (storage);
   if (!writer)
     return;
-  if (g_atomic_int_get (&writer->ended) || batch->n_waits == GST_CL_MAX_WAITS) {
+  if (g_atomic_int_get (&writer->ended)) {
     gst_cl_job_wait (writer, &batch->error);
-  } else if (writer->lane != batch->lane) {
+  } else if (writer->queue != batch->queue) {
+    if (batch->n_waits == GST_CL_MAX_WAITS)
+      enqueue_waits (batch);
     batch->waits[batch->n_waits] = writer->event;
     batch->awaited[batch->n_waits++] = g_steal_pointer (&writer);
   }
 }
 
-/* The same, and whoever reads the storage after the work's end waits for the work. */
+/* The same, and whoever reads the storage later waits for the job. */
 void
 gst_cl_batch_write (GstCLBatch *batch, GstCLStorage *storage)
 {
   gst_cl_batch_read (batch, storage);
-  for (guint i = 0; i < batch->n_written; i++) {
-    if (batch->written[i] == storage)
-      return;
-  }
-  g_assert (batch->n_written < GST_CL_MAX_WRITTEN);
-  batch->written[batch->n_written++] = storage;
+  if (!batch->error && !g_ptr_array_find (batch->written, storage, NULL))
+    g_ptr_array_add (batch->written, storage);
 }
 
-/* Releases the object when the work is done, before any storage that the work was told of earlier.
- */
+/* Releases the sub-buffer when the job has ended, and before the storage that it is a part of. */
 void
 gst_cl_batch_adopt (GstCLBatch *batch, cl_mem object)
 {
-  g_ptr_array_add (batch->held, gst_cl_storage_new_object (batch->arena, object));
+  g_autoptr (GstCLStorage) storage = gst_cl_storage_new_object (batch->client, object);
+
+  g_ptr_array_insert (batch->held, 0, hold (batch, storage));
 }
 
-/* Sets all its bytes to 0, for later commands in this lane. */
+/* Sets all its bytes to 0. */
 void
 gst_cl_batch_zero (GstCLBatch *batch, GstCLStorage *storage)
 {
@@ -85,7 +105,7 @@ gst_cl_batch_zero (GstCLBatch *batch, GstCLStorage *storage)
   static const cl_float zero[4];
   size_t region[3];
 
-  gst_cl_batch_read (batch, storage);
+  gst_cl_batch_write (batch, storage);
   if (storage->kind != GST_CL_STORAGE_IMAGE) {
     GST_CL_ENQUEUE (batch, clEnqueueFillBuffer, storage->objects[0], zero, sizeof zero, 0,
         GST_ROUND_UP_16 (storage->layout.size));
@@ -97,19 +117,12 @@ gst_cl_batch_zero (GstCLBatch *batch, GstCLStorage *storage)
   }
 }
 
-static void
-forget_waits (GstCLBatch *batch)
-{
-  while (batch->n_waits > 0)
-    gst_cl_job_unref (batch->awaited[--batch->n_waits]);
-}
-
 /* Where memory is shared a kernel uses the host's, which must never be freed under it. Elsewhere
  * the driver keeps a command's memory alive, even if we never get an event for it. */
 cl_event *
 gst_cl_batch_next_event (GstCLBatch *batch)
 {
-  GstCLContext *context = batch->arena->context;
+  GstCLContext *context = batch->client->context;
   gboolean needs_event =
       !batch->goes_on || context->is_traced || gst_cl_context_shares_memory (context);
 
@@ -129,11 +142,11 @@ gst_cl_batch_note_command (GstCLBatch *batch)
     return;
   g_clear_pointer (&batch->last, clReleaseEvent);
   batch->last = batch->next;
-  if (batch->arena->context->is_traced && !batch->untraced)
+  if (batch->client->context->is_traced && !batch->untraced)
     clRetainEvent (batch->untraced = batch->last);
 }
 
-/* Takes over `elements`. NULL stands for the arena's own. */
+/* Takes over `elements`. NULL stands for the client's own name. */
 static void
 add_trace (GstCLBatch *batch, GstCLTrace trace, gchar *elements)
 {
@@ -143,7 +156,7 @@ add_trace (GstCLBatch *batch, GstCLTrace trace, gchar *elements)
   }
   trace.first = g_steal_pointer (&batch->untraced);
   clRetainEvent (trace.last = batch->last);
-  trace.elements = elements ? elements : g_strdup (gst_cl_client_get_name (batch->arena->client));
+  trace.elements = elements ? elements : g_strdup (batch->client->name);
   batch->traces = g_slist_prepend (batch->traces, g_memdup2 (&trace, sizeof trace));
 }
 
@@ -152,7 +165,7 @@ add_trace (GstCLBatch *batch, GstCLTrace trace, gchar *elements)
 void
 gst_cl_batch_count_launch (GstCLBatch *batch, gchar *elements)
 {
-  batch->arena->context->counts[GST_CL_COUNT_LAUNCHES] += !batch->error;
+  batch->client->context->counts[GST_CL_COUNT_LAUNCHES] += !batch->error;
   add_trace (batch, (GstCLTrace){ 0 }, elements);
 }
 
@@ -168,26 +181,26 @@ gst_cl_batch_trace_transfer (
 gboolean
 gst_cl_batch_submit (GstCLBatch *batch, GError **error)
 {
-  GstCLArena *arena = batch->arena;
 
   forget_waits (batch);
   g_clear_pointer (&batch->untraced, clReleaseEvent);
   /* After a failure too, the commands that did get in need their storage. */
   if (batch->is_open &&
-      clEnqueueMarkerWithWaitList (batch->queue, 0, NULL, &batch->next) == CL_SUCCESS) {
+      clEnqueueMarkerWithWaitList (batch->handle, 0, NULL, &batch->next) == CL_SUCCESS) {
     g_clear_pointer (&batch->last, clReleaseEvent);
     batch->last = batch->next;
   }
   if (batch->last) {
     /* Polling would never see unflushed commands end, and a blocking wait flushes by itself. */
-    if (!GST_CL_CALL (batch->error ? NULL : &batch->error, clFlush, batch->queue))
+    if (!GST_CL_CALL (batch->error ? NULL : &batch->error, clFlush, batch->handle))
       gst_cl_wait_any (&batch->last, 1, FALSE, NULL, &(cl_int){ 0 });
 
-    g_autoptr (GstCLJob) job = gst_cl_job_start (arena->context->waiter, arena->client, batch->lane,
-        batch->last, g_steal_pointer (&batch->held), g_slist_reverse (batch->traces));
-    for (guint i = 0; i < batch->n_written && !batch->error; i++)
-      gst_cl_storage_set_writer (batch->written[i], job);
+    g_autoptr (GstCLJob) job = gst_cl_job_new (batch->client, batch->queue, batch->last);
+    for (guint i = 0; i < batch->written->len; i++)
+      gst_cl_storage_set_writer (batch->written->pdata[i], job);
+    gst_cl_job_start (job, g_steal_pointer (&batch->held), g_slist_reverse (batch->traces));
   }
+  g_ptr_array_unref (batch->written);
   g_clear_pointer (&batch->held, g_ptr_array_unref);
   if (batch->error)
     g_propagate_error (error, batch->error);
@@ -196,18 +209,17 @@ gst_cl_batch_submit (GstCLBatch *batch, GError **error)
 
 /* The application uses the storage until its event ends. */
 void
-gst_cl_batch_add_foreign (GstCLArena *arena, GstCLStorage *storage, gboolean writes, cl_event event)
+gst_cl_batch_add_application_event (GstCLStorage *storage, gboolean writes, cl_event event)
 {
   GPtrArray *held = g_ptr_array_new_with_free_func ((GDestroyNotify) gst_cl_storage_unref);
   /* Its own, so that no element waits for the application when it stops. */
-  GstCLClient *client = gst_cl_client_new (NULL);
+  g_autoptr (GstCLClient) client = gst_cl_client_new (storage->client->context, NULL);
 
   g_ptr_array_add (held, gst_cl_storage_ref (storage));
   clRetainEvent (event);
 
-  g_autoptr (GstCLJob) job = gst_cl_job_start (
-      arena->context->waiter, client, GST_CL_QUEUE_APPLICATION, event, held, NULL);
+  g_autoptr (GstCLJob) job = gst_cl_job_new (client, GST_CL_QUEUE_APPLICATION, event);
   if (writes)
     gst_cl_storage_set_writer (storage, job);
-  gst_cl_client_unref (client);
+  gst_cl_job_start (job, held, NULL);
 }

@@ -1,28 +1,26 @@
-/* The one way to give the device work. Between its begin and its end a work takes any number of
- * commands. It is told which storage they read and write, and sees to the waits, the flush, the
- * references and the bound on work in flight.
+/* A batch is commands for one queue that are submitted together, and then are one job. It is told
+ * which storage they read and write, and sees to the waits, the flush and the references.
  *
- * A work remembers its first failure and ignores what follows, so only its end needs a check. */
+ * A batch remembers its first failure and ignores what follows, so only submitting needs a check.
+ */
 #pragma once
 
 #include "gstclstorage.h"
 
 #define GST_CL_MAX_WAITS 16
-#define GST_CL_MAX_WRITTEN 4
 
 typedef struct {
-  GstCLArena *arena;
+  GstCLClient *client;
   GError *error;
   /* Set while further commands will follow. These then get no event, which takes NVIDIA's driver
    * 5 microseconds. */
   gboolean goes_on;
 
   /*< private >*/
-  GstCLQueue lane;
-  cl_command_queue queue;
-  GPtrArray *held;
-  GstCLStorage *written[GST_CL_MAX_WRITTEN];
-  guint n_written;
+  GstCLQueue queue;
+  cl_command_queue handle;
+  /* The second has some of the first, and holds no reference. */
+  GPtrArray *held, *written;
   /* For the next command. The jobs keep the events alive. */
   GstCLJob *awaited[GST_CL_MAX_WAITS];
   cl_event waits[GST_CL_MAX_WAITS];
@@ -35,9 +33,10 @@ typedef struct {
   GSList *traces;
 } GstCLBatch;
 
-void gst_cl_batch_begin (GstCLBatch *batch, GstCLArena *arena, GstCLQueue lane);
+void gst_cl_batch_wait_for_room (GstCLClient *client);
+void gst_cl_batch_begin (GstCLBatch *batch, GstCLClient *client, GstCLQueue queue);
 void gst_cl_batch_read (GstCLBatch *batch, GstCLStorage *storage);
-/* The caller keeps a reference to written storage until the end. */
+
 void gst_cl_batch_write (GstCLBatch *batch, GstCLStorage *storage);
 void gst_cl_batch_adopt (GstCLBatch *batch, cl_mem object);
 void gst_cl_batch_zero (GstCLBatch *batch, GstCLStorage *storage);
@@ -46,8 +45,7 @@ void gst_cl_batch_trace_transfer (
     GstCLBatch *batch, const gchar *direction, const gchar *way, gsize bytes);
 gboolean gst_cl_batch_submit (GstCLBatch *batch, GError **error);
 
-void gst_cl_batch_add_foreign (
-    GstCLArena *arena, GstCLStorage *storage, gboolean writes, cl_event event);
+void gst_cl_batch_add_application_event (GstCLStorage *storage, gboolean writes, cl_event event);
 
 /* Calls an OpenCL function that returns a status. */
 #define GST_CL_BATCH_CALL(batch, function, ...) \
@@ -55,7 +53,7 @@ void gst_cl_batch_add_foreign (
 
 /* Calls a clEnqueue function, given the arguments between its queue and its wait list. */
 #define GST_CL_ENQUEUE(batch, function, ...) \
-  (GST_CL_BATCH_CALL (batch, function, (batch)->queue, __VA_ARGS__, (batch)->n_waits, \
+  (GST_CL_BATCH_CALL (batch, function, (batch)->handle, __VA_ARGS__, (batch)->n_waits, \
        (batch)->n_waits ? (batch)->waits : NULL, gst_cl_batch_next_event (batch)), \
       gst_cl_batch_note_command (batch))
 

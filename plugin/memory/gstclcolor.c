@@ -11,28 +11,30 @@ typedef struct {
 } Space;
 
 static Space
-space_of (const GstCLFrameInfo *info)
+space_of (GstCLEncoding encoding)
 {
   Space space = { .scale = { 1, 1, 1 }, .model = GST_CL_MODEL_RGB };
 
   /* A mosaic's samples reach its operation as they are. */
-  if (!info || info->format->model == GST_CL_MODEL_BAYER)
+  if (!encoding.format || encoding.format->model == GST_CL_MODEL_BAYER)
     return space;
 
-  space.model = info->format->model;
+  space.model = encoding.format->model;
   if (space.model != GST_CL_MODEL_RGB)
-    gst_video_color_matrix_get_Kr_Kb (info->color.matrix, &space.kr, &space.kb);
-  if (gst_cl_format_is_float (info->format))
+    gst_video_color_matrix_get_Kr_Kb (encoding.color.matrix, &space.kr, &space.kb);
+  if (gst_cl_format_is_float (encoding.format))
     return space;
 
   /* One 8-bit code, as a share of the highest code. */
-  gdouble code = ldexp (1, (gint) info->format->depth - 8) / ((1 << info->format->depth) - 1);
+  guint depth =
+      encoding.color.scaled_from_depth ? encoding.color.scaled_from_depth : encoding.format->depth;
+  gdouble code = ldexp (1, (gint) depth - 8) / ((1 << depth) - 1);
   for (guint i = 0; i < 3; i++) {
     gboolean chroma = i > 0 && space.model == GST_CL_MODEL_YUV;
 
-    if (info->color.limited_range)
+    if (encoding.color.limited_range)
       space.scale[i] = (chroma ? 224 : 219) * code;
-    space.offset[i] = (chroma ? 128 : info->color.limited_range ? 16 : 0) * code;
+    space.offset[i] = (chroma ? 128 : encoding.color.limited_range ? 16 : 0) * code;
   }
   return space;
 }
@@ -91,7 +93,7 @@ from_rgb (const Space *s)
 }
 
 GstCLMatrix
-gst_cl_color_matrix (const GstCLFrameInfo *from, const GstCLFrameInfo *to)
+gst_cl_color_matrix (GstCLEncoding from, GstCLEncoding to)
 {
   Space source = space_of (from), target = space_of (to);
   GstCLMatrix first = to_rgb (&source), second = from_rgb (&target);
@@ -100,7 +102,7 @@ gst_cl_color_matrix (const GstCLFrameInfo *from, const GstCLFrameInfo *to)
 }
 
 gboolean
-gst_cl_color_same_space (const GstCLFrameInfo *a, const GstCLFrameInfo *b)
+gst_cl_color_same_space (GstCLEncoding a, GstCLEncoding b)
 {
   Space first = space_of (a), second = space_of (b);
   gboolean same = first.model == second.model && first.kr == second.kr && first.kb == second.kb;
@@ -112,11 +114,11 @@ gst_cl_color_same_space (const GstCLFrameInfo *a, const GstCLFrameInfo *b)
 
 /* To full-range luma, with BT.601's weights, in all three components. */
 GstCLMatrix
-gst_cl_color_matrix_to_gray (const GstCLFrameInfo *from)
+gst_cl_color_matrix_to_gray (GstCLEncoding from)
 {
   const GstCLMatrix luma = { { { 0.299, 0.587, 0.114 }, { 0.299, 0.587, 0.114 },
       { 0.299, 0.587, 0.114 } } };
-  GstCLMatrix rgb = gst_cl_color_matrix (from, NULL);
+  GstCLMatrix rgb = gst_cl_color_matrix (from, GST_CL_PLAIN_RGB);
 
   return multiply (&luma, &rgb);
 }

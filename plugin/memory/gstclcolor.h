@@ -9,7 +9,9 @@ typedef struct {
   gdouble m[3][4];
 } GstCLMatrix;
 
-/* NULL stands for the operations' own space, full-range RGB. */
-GstCLMatrix gst_cl_color_matrix (const GstCLFrameInfo *from, const GstCLFrameInfo *to);
-gboolean gst_cl_color_same_space (const GstCLFrameInfo *a, const GstCLFrameInfo *b);
-GstCLMatrix gst_cl_color_matrix_to_gray (const GstCLFrameInfo *from);
+/* Full-range RGB, in which most operations work. */
+#define GST_CL_PLAIN_RGB ((GstCLEncoding){ NULL })
+
+GstCLMatrix gst_cl_color_matrix (GstCLEncoding from, GstCLEncoding to);
+gboolean gst_cl_color_same_space (GstCLEncoding a, GstCLEncoding b);
+GstCLMatrix gst_cl_color_matrix_to_gray (GstCLEncoding from);

@@ -70,6 +70,9 @@ static const GstCLFormat formats[] = {
   { "P216", YUV, BITS_16, SUB_422, { "Y", "UV" }, .internal = TRUE },
   { "A016", YUV, BITS_16, SUB_420, { "Y", "UV", "A" }, .internal = TRUE },
   { "YUVA64", YUV, BITS_16, FULL, { "YUVA" }, .internal = TRUE },
+  { "YUVx", YUV, BITS_8, FULL, { "YUVx" }, .internal = TRUE },
+  { "YUVx64", YUV, BITS_16, FULL, { "YUVx" }, .internal = TRUE },
+  { "RGBx64", RGB, BITS_16, FULL, { "RGBx" }, .internal = TRUE },
   BAYER ("bggr"),
   BAYER ("rggb"),
   BAYER ("grbg"),
@@ -327,6 +330,36 @@ gst_cl_frame_info_deepened (const GstCLFrameInfo *info)
       deep.format = format;
   }
   return gst_cl_frame_info_resized (&deep, info->width, info->height);
+}
+
+/* A frame that holds the same values with less loss: in 16 bits or 32-bit floats if `deep`, and
+ * with chroma for every pixel if `full_chroma`. Unlike a conversion, going to it changes no value.
+ */
+GstCLFrameInfo
+gst_cl_frame_info_refined (const GstCLFrameInfo *info, gboolean deep, gboolean full_chroma)
+{
+  const GstCLFormat *like = info->format;
+  gboolean fills_chroma = full_chroma && like->sub_x;
+  GstCLFrameInfo refined = *info;
+
+  if (like->type == GST_CL_SAMPLE_F16)
+    return gst_cl_frame_info_in_floats (info, info->width, info->height);
+  if (gst_cl_format_is_float (like) || (!deep && !fills_chroma))
+    return refined;
+
+  for (guint i = 0; i < G_N_ELEMENTS (formats); i++) {
+    const GstCLFormat *format = &formats[i];
+
+    if (format->depth == (deep || like->depth > 8 ? 16 : 8) && format->model == like->model &&
+        format->sub_x == (fills_chroma ? 0 : like->sub_x) &&
+        format->sub_y == (fills_chroma ? 0 : like->sub_y) &&
+        gst_cl_format_has_alpha (format) == gst_cl_format_has_alpha (like))
+      refined.format = format;
+  }
+  refined.color.scaled_from_depth = like->depth;
+  if (fills_chroma)
+    refined.color.cosited_x = refined.color.cosited_y = FALSE;
+  return gst_cl_frame_info_resized (&refined, info->width, info->height);
 }
 
 GstCLFrameInfo

@@ -48,7 +48,16 @@ typedef struct {
   GstVideoColorMatrix matrix;
   gboolean limited_range;
   gboolean cosited_x, cosited_y;
+  /* If not 0, the samples are those of a format of this depth, scaled up to fill more bits. */
+  guint scaled_from_depth;
 } GstCLColor;
+
+/* All that kernels are compiled for. The size and the layout are only arguments. */
+typedef struct {
+  const GstCLFormat *format;
+  GstCLColor color;
+  gboolean interlaced;
+} GstCLEncoding;
 
 typedef struct {
   const GstCLFormat *format;
@@ -112,11 +121,26 @@ gboolean gst_cl_frame_info_from_caps (GstCLFrameInfo *info, const GstCaps *caps)
 GstCLFrameInfo gst_cl_frame_info_resized (const GstCLFrameInfo *info, gint width, gint height);
 GstCLFrameInfo gst_cl_frame_info_in_floats (const GstCLFrameInfo *info, gint width, gint height);
 GstCLFrameInfo gst_cl_frame_info_deepened (const GstCLFrameInfo *info);
+GstCLFrameInfo gst_cl_frame_info_refined (
+    const GstCLFrameInfo *info, gboolean deep, gboolean full_chroma);
 GstCLFrameInfo gst_cl_frame_info_tensor (
     GstCLSampleType type, GstCLChannels channels, gint width, gint height, guint n_items);
 GstCLPlane gst_cl_frame_info_plane (const GstCLFrameInfo *info, guint plane);
 gboolean gst_cl_frame_info_same_shape (const GstCLFrameInfo *a, const GstCLFrameInfo *b);
 gboolean gst_cl_frame_info_equal (const GstCLFrameInfo *a, const GstCLFrameInfo *b);
+
+static inline GstCLEncoding
+gst_cl_frame_info_encoding (const GstCLFrameInfo *info)
+{
+  return (GstCLEncoding){ info->format, info->color, info->interlaced };
+}
+
+/* For a table of so many bytes, which is no picture and has no format. */
+static inline GstCLFrameInfo
+gst_cl_frame_info_of_table (gsize size)
+{
+  return (GstCLFrameInfo){ .layout.size = size };
+}
 
 /* Whether chroma rows alternate between the fields, as in interlaced 4:2:0. */
 static inline gboolean

@@ -72,17 +72,21 @@ choose_format (GstCLContext *context, const GstCLFormat *format, guint plane, gb
   return chosen;
 }
 
-static gboolean
-fits (GstCLContext *context, const GstCLFrameInfo *info)
+gboolean
+gst_cl_image_check_size (GstCLContext *context, const GstCLFrameInfo *info, GError **error)
 {
-  return (gsize) info->width <= context->max_image_width &&
-      (gsize) info->height <= context->max_image_height;
+  return ((gsize) info->width <= context->max_image_width &&
+             (gsize) info->height <= context->max_image_height) ||
+      GST_CL_FAIL (error, GST_CL_ERROR_UNSUPPORTED,
+          "The kernel needs %dx%d images, and the largest that %s supports are %zux%zu",
+          info->width, info->height, context->device->name, context->max_image_width,
+          context->max_image_height);
 }
 
 gboolean
 gst_cl_image_is_direct (GstCLContext *context, const GstCLFrameInfo *info)
 {
-  gboolean direct = info->n_items == 0 && fits (context, info);
+  gboolean direct = TRUE;
 
   for (guint p = 0; direct && info->format->planes[p]; p++)
     choose_format (context, info->format, p, &direct);
@@ -102,12 +106,8 @@ gst_cl_image_get_region (const GstCLFrameInfo *info, guint plane, size_t region[
 cl_mem
 gst_cl_image_new (GstCLContext *context, const GstCLFrameInfo *info, guint plane, GError **error)
 {
-  if (!fits (context, info)) {
-    g_set_error (error, GST_CL_ERROR_UNSUPPORTED,
-        "The kernel needs %dx%d images, and the largest that %s supports are %zux%zu", info->width,
-        info->height, context->device->name, context->max_image_width, context->max_image_height);
+  if (!gst_cl_image_check_size (context, info, error))
     return NULL;
-  }
 
   gboolean direct;
   cl_image_format format = choose_format (context, info->format, plane, &direct);

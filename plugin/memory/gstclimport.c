@@ -5,7 +5,7 @@
 #include "gstcltransfer.h"
 
 typedef struct {
-  GstCLArena *arena;
+  GstCLClient *client;
   const GstCLFrameInfo *info;
   /* A way that borrows the buffer takes this. */
   GstCLMapping *mapping;
@@ -59,7 +59,7 @@ find_root (Import *import)
 static GstCLBlock *
 root_block (Import *import, gboolean adopt)
 {
-  GstCLContext *context = import->arena->context;
+  GstCLContext *context = import->client->context;
   GstCLBlock *block = gst_cl_block_of (import->root);
 
   if (!block && adopt) {
@@ -74,7 +74,7 @@ static GstCLStorage *
 borrow (Import *import, const GstCLBlock *block, GDestroyNotify give_back)
 {
   return gst_cl_storage_new_borrowed (
-      import->arena, block, &import->layout, g_steal_pointer (&import->mapping), give_back);
+      import->client, block, &import->layout, g_steal_pointer (&import->mapping), give_back);
 }
 
 /* One transfer takes everything between the first row and the last, so a small window of a large
@@ -84,7 +84,7 @@ suits_one_transfer (const Import *import)
 {
   gsize start;
 
-  return import->root && !gst_cl_context_shares_memory (import->arena->context) &&
+  return import->root && !gst_cl_context_shares_memory (import->client->context) &&
       gst_cl_layout_trim (&import->layout, import->info, &start).size / 2 <=
       import->info->layout.size;
 }
@@ -109,11 +109,11 @@ way_pin_in_place (Import *import, GError **error)
   GstMiniObject *root = GST_MINI_OBJECT (import->root);
   gpointer first_seen_by = gst_mini_object_get_qdata (root, seen_by_quark ());
   if (!first_seen_by) {
-    gst_mini_object_set_qdata (root, seen_by_quark (), import->arena, NULL);
+    gst_mini_object_set_qdata (root, seen_by_quark (), import->client, NULL);
     return NULL;
   }
   /* Outside a pool, a sighting by another stream is likely the same frame behind a tee. */
-  if (first_seen_by != import->arena && !import->mapping->buffer->pool)
+  if (first_seen_by != import->client && !import->mapping->buffer->pool)
     return NULL;
   return root_block (import, TRUE) ? way_pinned (import, error) : NULL;
 }
@@ -157,7 +157,7 @@ end_pool_loan (GstCLMapping *mapping)
 static GstCLStorage *
 way_wrapped (Import *import, GError **error)
 {
-  if (!import->root || !gst_cl_context_shares_memory (import->arena->context))
+  if (!import->root || !gst_cl_context_shares_memory (import->client->context))
     return NULL;
 
   GstBuffer *buffer = import->mapping->buffer;
@@ -175,7 +175,8 @@ way_wrapped (Import *import, GError **error)
 static GstCLStorage *
 way_staged (Import *import, GError **error)
 {
-  GstCLStorage *host = gst_cl_storage_new (import->arena, GST_CL_STORAGE_HOST, import->info, error);
+  GstCLStorage *host =
+      gst_cl_storage_new (import->client, GST_CL_STORAGE_HOST, import->info, error);
 
   if (host)
     gst_cl_copy_pixels (host->data, &import->mapping->pixels, import->info);
@@ -194,11 +195,11 @@ static const struct {
 
 /* Starts the upload of the frame `info` whose corner is at (x, y) in the buffer's picture. */
 GstCLStorage *
-gst_cl_import (GstCLArena *arena, GstBuffer *buffer, const GstCLFrameInfo *info, guint x, guint y,
+gst_cl_import (GstCLClient *client, GstBuffer *buffer, const GstCLFrameInfo *info, guint x, guint y,
     GError **error)
 {
   Import import = {
-    .arena = arena, .info = info, .mapping = gst_cl_mapping_new (buffer, info, x, y, error)
+    .client = client, .info = info, .mapping = gst_cl_mapping_new (buffer, info, x, y, error)
   };
   g_autoptr (GstCLStorage) host = NULL;
 
@@ -211,5 +212,5 @@ gst_cl_import (GstCLArena *arena, GstBuffer *buffer, const GstCLFrameInfo *info,
       GST_TRACE ("upload: %s", ways[i].name);
   }
   g_clear_pointer (&import.mapping, gst_cl_mapping_free);
-  return host ? gst_cl_transfer_to_device (arena, host, info, error) : NULL;
+  return host ? gst_cl_transfer_to_device (client, host, info, error) : NULL;
 }

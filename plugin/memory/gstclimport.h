@@ -3,5 +3,5 @@
 
 #include "gstclstorage.h"
 
-GstCLStorage *gst_cl_import (GstCLArena *arena, GstBuffer *buffer, const GstCLFrameInfo *info,
+GstCLStorage *gst_cl_import (GstCLClient *client, GstBuffer *buffer, const GstCLFrameInfo *info,
     guint x, guint y, GError **error);

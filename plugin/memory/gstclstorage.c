@@ -5,47 +5,7 @@
 
 /* A stream has a few shapes of storage. More idle ones than this, and none that fits, means that
  * its layout keeps changing. */
-#define MAX_IDLE_MISFITS 16
-
-GstCLArena *
-gst_cl_arena_new (GstCLContext *context, GstCLClient *client, GError **error)
-{
-  static const gchar *const storages[] = { "buffer", "image", NULL };
-  static const gchar *const off_on[] = { "0", "1", NULL };
-  gint prefers_images = FALSE, fuse = TRUE;
-
-  if (!gst_cl_getenv_choice ("GST_CL_STORAGE", storages, &prefers_images, error) ||
-      !gst_cl_getenv_choice ("GST_CL_FUSE", off_on, &fuse, error))
-    return NULL;
-
-  GstCLArena *arena = g_atomic_rc_box_new0 (GstCLArena);
-  arena->context = gst_object_ref (context);
-  arena->client = gst_cl_client_ref (client);
-  arena->fuse = fuse;
-  arena->prefers_images = prefers_images;
-  g_mutex_init (&arena->lock);
-  return arena;
-}
-
-GstCLArena *
-gst_cl_arena_ref (GstCLArena *arena)
-{
-  return g_atomic_rc_box_acquire (arena);
-}
-
-static void
-arena_clear (GstCLArena *arena)
-{
-  g_mutex_clear (&arena->lock);
-  gst_cl_client_unref (arena->client);
-  gst_object_unref (arena->context);
-}
-
-void
-gst_cl_arena_unref (GstCLArena *arena)
-{
-  g_atomic_rc_box_release_full (arena, (GDestroyNotify) arena_clear);
-}
+#define MAX_IDLE_MISFITS 32
 
 static void
 storage_free (GstCLStorage *storage)
@@ -58,33 +18,36 @@ storage_free (GstCLStorage *storage)
     for (guint p = 0; p < GST_CL_MAX_PLANES; p++)
       g_clear_pointer (&storage->objects[p], clReleaseMemObject);
   }
-  g_mutex_clear (&storage->lock);
-  g_atomic_rc_box_release (storage);
+  gst_object_unref (storage->client->context);
+  gst_cl_client_unref (storage->client);
+  g_free (storage);
 }
 
-/* Drops the owner's reference. Frames that are still about keep working, but nothing is recycled
- * any more. */
+/* Takes the storage off its client's idle list. Returns whether nothing uses it any more. */
+static gboolean
+leave_idle (GstCLStorage *storage)
+{
+  g_queue_unlink (&storage->client->idle, &storage->link);
+  storage->is_idle = FALSE;
+  return storage->n_compute_jobs == 0;
+}
+
+/* For new caps, and `for_good` when the client stops. Frames that are still about keep working, but
+ * their storage is not recycled. Idle storage holds its client, so every client needs this call. */
 void
-gst_cl_arena_close (GstCLArena *arena)
+gst_cl_storage_free_idle (GstCLClient *client, gboolean for_good)
 {
-  g_mutex_lock (&arena->lock);
-  GQueue idle = arena->idle;
-  g_queue_init (&arena->idle);
-  arena->closed = TRUE;
-  g_mutex_unlock (&arena->lock);
+  GSList *unused = NULL;
 
-  while (idle.head)
-    storage_free (g_queue_pop_head_link (&idle)->data);
-  gst_cl_arena_unref (arena);
-}
-
-/* How the arena would keep such a frame on the device. */
-GstCLStorageKind
-gst_cl_arena_device_kind (GstCLArena *arena, const GstCLFrameInfo *info)
-{
-  gboolean images = arena->prefers_images && gst_cl_image_is_direct (arena->context, info);
-
-  return images ? GST_CL_STORAGE_IMAGE : GST_CL_STORAGE_BUFFER;
+  g_mutex_lock (&client->lock);
+  client->generation++;
+  client->is_closed = for_good;
+  for (GstCLStorage *storage; (storage = g_queue_peek_head (&client->idle));) {
+    if (leave_idle (storage))
+      unused = g_slist_prepend (unused, storage);
+  }
+  g_mutex_unlock (&client->lock);
+  g_slist_free_full (unused, (GDestroyNotify) storage_free);
 }
 
 static gsize
@@ -93,40 +56,55 @@ capacity_for (const GstCLLayout *layout)
   return GST_ROUND_UP_N (layout->size, (gsize) GST_CL_PAGE_SIZE);
 }
 
-static GstCLStorage *
-take_idle (GstCLArena *arena, GstCLStorageKind kind, const GstCLFrameInfo *info)
+/* A frame gets only the storage of one of its own shape, so that no old pixel shows in its padding.
+ */
+static gboolean
+fits (const GstCLStorage *idle, GstCLStorageKind kind, const GstCLFrameInfo *info)
 {
-  GList *found, *misfit = NULL;
-
-  g_mutex_lock (&arena->lock);
-  for (found = arena->idle.head; found; found = found->next) {
-    const GstCLStorage *idle = found->data;
-
-    if (idle->kind == kind &&
-        (kind == GST_CL_STORAGE_IMAGE
-                ? gst_cl_frame_info_same_shape (&idle->info, info)
-                : capacity_for (&idle->layout) == capacity_for (&info->layout)))
-      break;
-  }
-  if (found)
-    g_queue_unlink (&arena->idle, found);
-  else if (arena->idle.length > MAX_IDLE_MISFITS)
-    misfit = g_queue_pop_tail_link (&arena->idle);
-  g_mutex_unlock (&arena->lock);
-
-  if (misfit)
-    storage_free (misfit->data);
-  return found ? found->data : NULL;
+  return idle->kind == kind &&
+      (info->format
+              ? gst_cl_frame_info_same_shape (&idle->info, info)
+              : !idle->info.format && capacity_for (&idle->layout) == capacity_for (&info->layout));
 }
 
 static GstCLStorage *
-empty_storage (GstCLStorageKind kind)
+take_idle (
+    GstCLClient *client, GstCLStorageKind kind, const GstCLFrameInfo *info, gboolean is_target)
 {
-  GstCLStorage *storage = g_atomic_rc_box_alloc0 (sizeof *storage);
+  GstCLStorage *found = NULL, *misfit = NULL;
 
+  g_mutex_lock (&client->lock);
+  for (GList *link = client->idle.head; link && !found; link = link->next) {
+    GstCLStorage *idle = link->data;
+
+    if (fits (idle, kind, info) && (is_target || idle->n_compute_jobs == 0))
+      found = idle;
+  }
+  if (found) {
+    leave_idle (found);
+    found->refcount = 1;
+  } else if (client->idle.length > MAX_IDLE_MISFITS) {
+    misfit = client->idle.tail->data;
+    misfit = leave_idle (misfit) ? misfit : NULL;
+  }
+  g_mutex_unlock (&client->lock);
+
+  g_clear_pointer (&misfit, storage_free);
+  return found;
+}
+
+static GstCLStorage *
+empty_storage (GstCLClient *client, GstCLStorageKind kind)
+{
+  GstCLStorage *storage = g_new0 (GstCLStorage, 1);
+  GST_CL_HOLD (&client->lock);
+
+  gst_object_ref (client->context);
+  storage->client = gst_cl_client_ref (client);
+  storage->generation = client->generation;
   storage->kind = kind;
+  storage->refcount = 1;
   storage->link.data = storage;
-  g_mutex_init (&storage->lock);
   return storage;
 }
 
@@ -171,71 +149,78 @@ allocate (GstCLContext *context, GstCLStorage *storage, const GstCLFrameInfo *in
   return gst_cl_check (status, "clCreateBuffer", error);
 }
 
-static GstCLStorage *
-hand_out (GstCLArena *arena, GstCLStorage *storage, const GstCLLayout *layout)
-{
-  storage->refcount = 1;
-  storage->arena = gst_cl_arena_ref (arena);
-  storage->layout = *layout;
-  return storage;
-}
-
 static GstCLStorageKind
-host_kind (GstCLArena *arena)
+host_kind (GstCLClient *client)
 {
-  return gst_cl_context_shares_memory (arena->context) ? GST_CL_STORAGE_BUFFER
-                                                       : GST_CL_STORAGE_HOST;
+  return gst_cl_context_shares_memory (client->context) ? GST_CL_STORAGE_BUFFER
+                                                        : GST_CL_STORAGE_HOST;
 }
 
-/* Storage for a frame in its default layout. Its contents are undefined. */
-GstCLStorage *
-gst_cl_storage_new (
-    GstCLArena *arena, GstCLStorageKind kind, const GstCLFrameInfo *info, GError **error)
+static GstCLStorage *
+storage_new (GstCLClient *client, GstCLStorageKind kind, const GstCLFrameInfo *info,
+    gboolean is_target, GError **error)
 {
-  if (kind == GST_CL_STORAGE_HOST)
-    kind = host_kind (arena);
+  GstCLStorage *storage = take_idle (client, kind, info, is_target);
 
-  GstCLStorage *storage = take_idle (arena, kind, info);
   if (!storage) {
-    storage = empty_storage (kind);
+    storage = empty_storage (client, kind);
     storage->info = *info;
-    if (!allocate (arena->context, storage, info, error)) {
+    if (!allocate (client->context, storage, info, error)) {
       storage_free (storage);
       return NULL;
     }
   }
-  return hand_out (arena, storage, &info->layout);
+  storage->layout = info->layout;
+  return storage;
+}
+
+/* Storage for a frame, in the layout that `info` has. Its contents are undefined. */
+GstCLStorage *
+gst_cl_storage_new (
+    GstCLClient *client, GstCLStorageKind kind, const GstCLFrameInfo *info, GError **error)
+{
+  return storage_new (
+      client, kind == GST_CL_STORAGE_HOST ? host_kind (client) : kind, info, FALSE, error);
+}
+
+/* The same for a command of the compute queue to write. Earlier ones may still be reading it. */
+GstCLStorage *
+gst_cl_storage_new_target (
+    GstCLClient *client, GstCLStorageKind kind, const GstCLFrameInfo *info, GError **error)
+{
+  return storage_new (client, kind, info, TRUE, error);
 }
 
 /* A buffer or host storage with any layout. */
 GstCLStorage *
 gst_cl_storage_new_linear (
-    GstCLArena *arena, GstCLStorageKind kind, const GstCLLayout *layout, GError **error)
+    GstCLClient *client, GstCLStorageKind kind, const GstCLLayout *layout, GError **error)
 {
   g_assert (kind != GST_CL_STORAGE_IMAGE);
-  return gst_cl_storage_new (arena, kind, &(GstCLFrameInfo){ .layout = *layout }, error);
+  return gst_cl_storage_new (client, kind, &(GstCLFrameInfo){ .layout = *layout }, error);
 }
 
 /* Read-only host storage in a block that stays valid until `give_back` is called. */
 GstCLStorage *
-gst_cl_storage_new_borrowed (GstCLArena *arena, const GstCLBlock *block, const GstCLLayout *layout,
-    gpointer loan, GDestroyNotify give_back)
+gst_cl_storage_new_borrowed (GstCLClient *client, const GstCLBlock *block,
+    const GstCLLayout *layout, gpointer loan, GDestroyNotify give_back)
 {
-  GstCLStorage *storage = empty_storage (host_kind (arena));
+  GstCLStorage *storage = empty_storage (client, host_kind (client));
 
   use_block (storage, block);
   storage->loan = loan;
   storage->give_back = give_back;
-  return hand_out (arena, storage, layout);
+  storage->layout = *layout;
+  return storage;
 }
 
 /* The same for an application's buffer object. */
 GstCLStorage *
-gst_cl_storage_new_wrapped (GstCLArena *arena, cl_mem buffer, const GstCLLayout *layout,
+gst_cl_storage_new_wrapped (GstCLClient *client, cl_mem buffer, const GstCLLayout *layout,
     gpointer loan, GDestroyNotify give_back)
 {
   GstCLStorage *storage =
-      gst_cl_storage_new_borrowed (arena, &(GstCLBlock){ 0 }, layout, loan, give_back);
+      gst_cl_storage_new_borrowed (client, &(GstCLBlock){ 0 }, layout, loan, give_back);
 
   storage->kind = GST_CL_STORAGE_BUFFER;
   storage->objects[0] = buffer;
@@ -244,84 +229,119 @@ gst_cl_storage_new_wrapped (GstCLArena *arena, cl_mem buffer, const GstCLLayout 
 
 /* Takes over `object`, which is no frame. */
 GstCLStorage *
-gst_cl_storage_new_object (GstCLArena *arena, cl_mem object)
+gst_cl_storage_new_object (GstCLClient *client, cl_mem object)
 {
-  GstCLStorage *storage = empty_storage (GST_CL_STORAGE_TABLE);
+  GstCLStorage *storage = empty_storage (client, GST_CL_STORAGE_OBJECT);
 
   storage->objects[0] = object;
-  return hand_out (arena, storage, &(GstCLLayout){ 0 });
+  return storage;
 }
 
 static GstCLStorage *
-table_new (GstCLArena *arena, cl_mem object)
+table_new (GstCLClient *client, cl_mem object)
 {
-  arena->context->counts[GST_CL_COUNT_ALLOCATIONS]++;
-  return gst_cl_storage_new_object (arena, object);
+  client->context->counts[GST_CL_COUNT_ALLOCATIONS]++;
+  return gst_cl_storage_new_object (client, object);
 }
 
 /* A buffer of constant data, such as a colour table. */
 GstCLStorage *
-gst_cl_storage_new_table (GstCLArena *arena, GBytes *data, GError **error)
+gst_cl_storage_new_table (GstCLClient *client, GBytes *data, GError **error)
 {
   gsize size;
   gconstpointer bytes = g_bytes_get_data (data, &size);
   cl_int status;
   /* Not read-only, because users' kernels often leave out the const. */
   cl_mem buffer = clCreateBuffer (
-      arena->context->handle, CL_MEM_COPY_HOST_PTR, size, (gpointer) bytes, &status);
+      client->context->handle, CL_MEM_COPY_HOST_PTR, size, (gpointer) bytes, &status);
 
-  return gst_cl_check (status, "clCreateBuffer", error) ? table_new (arena, buffer) : NULL;
+  return gst_cl_check (status, "clCreateBuffer", error) ? table_new (client, buffer) : NULL;
 }
 
 /* The same as an image of one to three dimensions, with four floats for each pixel. */
 GstCLStorage *
-gst_cl_storage_new_table_image (
-    GstCLArena *arena, const gfloat *rgba, guint n_dimensions, const gsize shape[3], GError **error)
+gst_cl_storage_new_table_image (GstCLClient *client, const gfloat *rgba, guint n_dimensions,
+    const gsize shape[3], GError **error)
 {
   static const cl_mem_object_type types[] = { CL_MEM_OBJECT_IMAGE1D, CL_MEM_OBJECT_IMAGE2D,
     CL_MEM_OBJECT_IMAGE3D };
   const cl_image_format format = { CL_RGBA, CL_FLOAT };
   const cl_image_desc description = { types[n_dimensions - 1], shape[0], shape[1], shape[2] };
   cl_int status;
-  cl_mem image = clCreateImage (arena->context->handle, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR,
+  cl_mem image = clCreateImage (client->context->handle, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR,
       &format, &description, (gpointer) rgba, &status);
 
-  return gst_cl_check (status, "clCreateImage", error) ? table_new (arena, image) : NULL;
+  return gst_cl_check (status, "clCreateImage", error) ? table_new (client, image) : NULL;
 }
 
 GstCLStorage *
 gst_cl_storage_ref (GstCLStorage *storage)
 {
-  g_atomic_int_inc (&storage->refcount);
+  GST_CL_HOLD (&storage->client->lock);
+
+  storage->refcount++;
   return storage;
+}
+
+GstCLStorage *
+gst_cl_storage_hold_for_compute (GstCLStorage *storage)
+{
+  GST_CL_HOLD (&storage->client->lock);
+
+  storage->n_compute_jobs++;
+  return storage;
+}
+
+static gboolean
+can_recycle (const GstCLStorage *storage)
+{
+  return !storage->client->is_closed && storage->generation == storage->client->generation &&
+      !gst_cl_storage_is_borrowed (storage) && storage->kind != GST_CL_STORAGE_OBJECT;
+}
+
+/* Lowers one of the storage's two counts. */
+static void
+release (GstCLStorage *storage, guint *count)
+{
+  GstCLClient *client = storage->client;
+  GstCLJob *writer = NULL;
+
+  g_mutex_lock (&client->lock);
+  if (--*count == 0 && count == &storage->refcount) {
+    writer = g_steal_pointer (&storage->writer);
+    storage->is_idle = can_recycle (storage);
+    if (storage->is_idle)
+      g_queue_push_head_link (&client->idle, &storage->link);
+  }
+  gboolean is_unused = storage->refcount + storage->n_compute_jobs == 0 && !storage->is_idle;
+  g_mutex_unlock (&client->lock);
+
+  /* The job's event must go before the storage lets go of the context. */
+  g_clear_pointer (&writer, gst_cl_job_unref);
+  if (is_unused)
+    storage_free (storage);
 }
 
 void
 gst_cl_storage_unref (GstCLStorage *storage)
 {
-  if (!g_atomic_int_dec_and_test (&storage->refcount))
-    return;
+  release (storage, &storage->refcount);
+}
 
-  GstCLArena *arena = g_steal_pointer (&storage->arena);
-  g_clear_pointer (&storage->writer, gst_cl_job_unref);
-
-  g_mutex_lock (&arena->lock);
-  gboolean recycle = !arena->closed && !gst_cl_storage_is_borrowed (storage) &&
-      storage->kind != GST_CL_STORAGE_TABLE;
-  if (recycle)
-    g_queue_push_head_link (&arena->idle, &storage->link);
-  g_mutex_unlock (&arena->lock);
-
-  if (!recycle)
-    storage_free (storage);
-  gst_cl_arena_unref (arena);
+void
+gst_cl_storage_release_from_compute (GstCLStorage *storage)
+{
+  release (storage, &storage->n_compute_jobs);
 }
 
 /* Whether the caller's reference is the only one, so that nobody would see a change. */
 gboolean
 gst_cl_storage_is_writable (GstCLStorage *storage)
 {
-  return g_atomic_int_get (&storage->refcount) == 1 && !gst_cl_storage_is_borrowed (storage);
+  GST_CL_HOLD (&storage->client->lock);
+
+  return storage->refcount == 1 && storage->n_compute_jobs == 0 &&
+      !gst_cl_storage_is_borrowed (storage);
 }
 
 gboolean
@@ -337,18 +357,20 @@ gst_cl_storage_has_default_layout (const GstCLStorage *storage, const GstCLFrame
 GstCLJob *
 gst_cl_storage_get_writer (GstCLStorage *storage)
 {
-  GST_CL_HOLD (&storage->lock);
+  GST_CL_HOLD (&storage->client->lock);
 
   return storage->writer ? gst_cl_job_ref (storage->writer) : NULL;
 }
 
+/* Does nothing to a frame between two passes that has been let go already. */
 void
 gst_cl_storage_set_writer (GstCLStorage *storage, GstCLJob *job)
 {
-  GST_CL_HOLD (&storage->lock);
+  G_GNUC_UNUSED g_autoptr (GstCLJob) old = NULL;
+  GST_CL_HOLD (&storage->client->lock);
 
-  g_clear_pointer (&storage->writer, gst_cl_job_unref);
-  storage->writer = gst_cl_job_ref (job);
+  old = storage->writer;
+  storage->writer = storage->refcount > 0 ? gst_cl_job_ref (job) : NULL;
 }
 
 gboolean

@@ -1,25 +1,13 @@
-/* Storage holds one frame's pixels, and an arena recycles the storage of one element.
+/* Storage holds one frame's pixels, or a table. It is written once and then only read, so the only
+ * event to remember is the write.
  *
- * Storage is written once and then only read. Every job holds a reference to what it touches, so
- * storage that is back in its arena is idle, and the only event to remember is the write. */
+ * When its last reference goes it becomes idle, and its client recycles it. Jobs of the compute
+ * queue hold no reference, but are counted apart. That queue runs in order, so a later launch may
+ * overwrite idle storage at once; anything else must wait until those jobs have ended. */
 #pragma once
 
 #include "gstclblock.h"
 #include "gstclformat.h"
-
-typedef struct {
-  GstCLContext *context;
-  /* Work done for this arena counts against the client, which also hears of its failures. */
-  GstCLClient *client;
-  /* Whether steps join the pass before them where they can. */
-  gboolean fuse;
-
-  /*< private >*/
-  gboolean prefers_images;
-  GMutex lock;
-  GQueue idle;
-  gboolean closed;
-} GstCLArena;
 
 typedef enum {
   /* A buffer object. Where memory is shared, it is host storage too. */
@@ -28,8 +16,8 @@ typedef enum {
   GST_CL_STORAGE_IMAGE,
   /* Host memory that a discrete device transfers to and from. */
   GST_CL_STORAGE_HOST,
-  /* Not a frame but constant data for kernels. It is never recycled. */
-  GST_CL_STORAGE_TABLE,
+  /* Any other memory object, such as constant data for kernels. It is never recycled. */
+  GST_CL_STORAGE_OBJECT,
 } GstCLStorageKind;
 
 typedef struct {
@@ -39,40 +27,42 @@ typedef struct {
   guint8 *data;
   /* Not for images. The offsets count from the start of objects[0] and of data. */
   GstCLLayout layout;
-  /* Only for images. */
+  /* The frame that it was allocated for. */
   GstCLFrameInfo info;
 
   /*< private >*/
-  gint refcount;
-  GstCLArena *arena;
-  GList link;
+  GstCLClient *client;
+  guint generation;
   GstCLBlock *block;
   GDestroyNotify give_back;
   gpointer loan;
-  GMutex lock;
+  /* The client's lock guards the rest. */
+  guint refcount, n_compute_jobs;
+  gboolean is_idle;
+  GList link;
   GstCLJob *writer;
 } GstCLStorage;
 
-GstCLArena *gst_cl_arena_new (GstCLContext *context, GstCLClient *client, GError **error);
-GstCLArena *gst_cl_arena_ref (GstCLArena *arena);
-void gst_cl_arena_unref (GstCLArena *arena);
-void gst_cl_arena_close (GstCLArena *arena);
-GstCLStorageKind gst_cl_arena_device_kind (GstCLArena *arena, const GstCLFrameInfo *info);
+void gst_cl_storage_free_idle (GstCLClient *client, gboolean for_good);
 
+GstCLStorage *gst_cl_storage_new_target (
+    GstCLClient *client, GstCLStorageKind kind, const GstCLFrameInfo *info, GError **error);
 GstCLStorage *gst_cl_storage_new (
-    GstCLArena *arena, GstCLStorageKind kind, const GstCLFrameInfo *info, GError **error);
+    GstCLClient *client, GstCLStorageKind kind, const GstCLFrameInfo *info, GError **error);
 GstCLStorage *gst_cl_storage_new_linear (
-    GstCLArena *arena, GstCLStorageKind kind, const GstCLLayout *layout, GError **error);
-GstCLStorage *gst_cl_storage_new_borrowed (GstCLArena *arena, const GstCLBlock *block,
+    GstCLClient *client, GstCLStorageKind kind, const GstCLLayout *layout, GError **error);
+GstCLStorage *gst_cl_storage_new_borrowed (GstCLClient *client, const GstCLBlock *block,
     const GstCLLayout *layout, gpointer loan, GDestroyNotify give_back);
-GstCLStorage *gst_cl_storage_new_wrapped (GstCLArena *arena, cl_mem buffer,
+GstCLStorage *gst_cl_storage_new_wrapped (GstCLClient *client, cl_mem buffer,
     const GstCLLayout *layout, gpointer loan, GDestroyNotify give_back);
-GstCLStorage *gst_cl_storage_new_object (GstCLArena *arena, cl_mem object);
-GstCLStorage *gst_cl_storage_new_table (GstCLArena *arena, GBytes *data, GError **error);
-GstCLStorage *gst_cl_storage_new_table_image (GstCLArena *arena, const gfloat *rgba,
+GstCLStorage *gst_cl_storage_new_object (GstCLClient *client, cl_mem object);
+GstCLStorage *gst_cl_storage_new_table (GstCLClient *client, GBytes *data, GError **error);
+GstCLStorage *gst_cl_storage_new_table_image (GstCLClient *client, const gfloat *rgba,
     guint n_dimensions, const gsize shape[3], GError **error);
 GstCLStorage *gst_cl_storage_ref (GstCLStorage *storage);
 void gst_cl_storage_unref (GstCLStorage *storage);
+GstCLStorage *gst_cl_storage_hold_for_compute (GstCLStorage *storage);
+void gst_cl_storage_release_from_compute (GstCLStorage *storage);
 gboolean gst_cl_storage_is_writable (GstCLStorage *storage);
 gboolean gst_cl_storage_has_default_layout (
     const GstCLStorage *storage, const GstCLFrameInfo *info);

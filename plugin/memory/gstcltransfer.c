@@ -37,22 +37,11 @@ gst_cl_layout_trim (const GstCLLayout *layout, const GstCLFrameInfo *info, gsize
 }
 
 static void
-write_images (
-    GstCLBatch *batch, GstCLStorage *device, GstCLStorage *host, const GstCLFrameInfo *info)
+begin (
+    GstCLBatch *batch, GstCLClient *client, GstCLQueue queue, GstCLStorage *to, GstCLStorage *from)
 {
-  for (guint p = 0; info->format->planes[p]; p++) {
-    size_t region[3];
-
-    gst_cl_image_get_region (info, p, region);
-    GST_CL_ENQUEUE (batch, clEnqueueWriteImage, device->objects[p], CL_FALSE, origin, region,
-        host->layout.stride[p], 0, host->data + host->layout.offset[p]);
-  }
-}
-
-static void
-begin (GstCLBatch *batch, GstCLArena *arena, GstCLQueue lane, GstCLStorage *to, GstCLStorage *from)
-{
-  gst_cl_batch_begin (batch, arena, lane);
+  gst_cl_batch_wait_for_room (client);
+  gst_cl_batch_begin (batch, client, queue);
   gst_cl_batch_write (batch, to);
   gst_cl_batch_read (batch, from);
 }
@@ -68,35 +57,27 @@ way_of (const GstCLStorage *host, const GstCLStorage *device)
 
 GstCLStorage *
 gst_cl_transfer_to_device (
-    GstCLArena *arena, GstCLStorage *host, const GstCLFrameInfo *info, GError **error)
+    GstCLClient *client, GstCLStorage *host, const GstCLFrameInfo *info, GError **error)
 {
-  GstCLStorageKind kind = gst_cl_arena_device_kind (arena, info);
-  g_autoptr (GstCLStorage) device = NULL;
   gsize start;
   GstCLLayout layout = gst_cl_layout_trim (&host->layout, info, &start);
+  g_autoptr (GstCLStorage) device = host->kind == GST_CL_STORAGE_BUFFER
+      ? gst_cl_storage_ref (host)
+      : gst_cl_storage_new_linear (client, GST_CL_STORAGE_BUFFER, &layout, error);
   GstCLBatch batch;
 
-  if (kind == GST_CL_STORAGE_IMAGE)
-    device = gst_cl_storage_new (arena, kind, info, error);
-  else if (host->kind == GST_CL_STORAGE_BUFFER)
-    device = gst_cl_storage_ref (host);
-  else
-    device = gst_cl_storage_new_linear (arena, kind, &layout, error);
   if (!device)
     return NULL;
 
-  /* A buffer takes one command for all planes, padding and all, and keeps the host's strides. */
-  begin (&batch, arena, GST_CL_QUEUE_UPLOAD, device, host);
-  if (kind == GST_CL_STORAGE_IMAGE)
-    write_images (&batch, device, host, info);
-  else
-    GST_CL_ENQUEUE (&batch, clEnqueueWriteBuffer, device->objects[0], CL_FALSE,
-        device == host ? start : 0, layout.size, host->data + start);
+  /* One command takes all planes, padding and all, and keeps the host's strides. */
+  begin (&batch, client, GST_CL_QUEUE_UPLOAD, device, host);
+  GST_CL_ENQUEUE (&batch, clEnqueueWriteBuffer, device->objects[0], CL_FALSE,
+      device == host ? start : 0, layout.size, host->data + start);
   gst_cl_batch_trace_transfer (&batch, "upload",
       gst_cl_storage_is_borrowed (host) ? way_of (host, device) : "staged", layout.size);
   if (!gst_cl_batch_submit (&batch, error))
     return NULL;
-  arena->context->counts[GST_CL_COUNT_UPLOADS]++;
+  client->context->counts[GST_CL_COUNT_UPLOADS]++;
   return g_steal_pointer (&device);
 }
 
@@ -149,12 +130,12 @@ read_frame (GstCLBatch *batch, guint8 *data, GstCLStorage *device, const GstCLFr
 /* The result has the default layout, and may be `device` itself. */
 GstCLStorage *
 gst_cl_transfer_to_host (
-    GstCLArena *arena, GstCLStorage *device, const GstCLFrameInfo *info, GError **error)
+    GstCLClient *client, GstCLStorage *device, const GstCLFrameInfo *info, GError **error)
 {
   gboolean in_place = gst_cl_storage_has_default_layout (device, info) && device->data;
   g_autoptr (GstCLStorage) host = in_place
       ? gst_cl_storage_ref (device)
-      : gst_cl_storage_new (arena, GST_CL_STORAGE_HOST, info, error);
+      : gst_cl_storage_new (client, GST_CL_STORAGE_HOST, info, error);
 
   if (!host)
     return NULL;
@@ -163,30 +144,30 @@ gst_cl_transfer_to_host (
   if (!gst_cl_storage_is_borrowed (host)) {
     GstCLBatch batch;
 
-    begin (&batch, arena, GST_CL_QUEUE_DOWNLOAD, host, device);
+    begin (&batch, client, GST_CL_QUEUE_DOWNLOAD, host, device);
     read_frame (&batch, host->data, device, info);
     gst_cl_batch_trace_transfer (&batch, "download", way_of (host, device), info->layout.size);
     if (!gst_cl_batch_submit (&batch, error))
       return NULL;
   }
-  arena->context->counts[GST_CL_COUNT_DOWNLOADS]++;
+  client->context->counts[GST_CL_COUNT_DOWNLOADS]++;
   return g_steal_pointer (&host);
 }
 
 /* Waits for a buffer to be in host storage. It is not a frame, and so does not count as a download.
  */
 GstCLStorage *
-gst_cl_transfer_read (GstCLArena *arena, GstCLStorage *device, GError **error)
+gst_cl_transfer_read (GstCLClient *client, GstCLStorage *device, GError **error)
 {
   g_autoptr (GstCLStorage) host = device->data
       ? gst_cl_storage_ref (device)
-      : gst_cl_storage_new_linear (arena, GST_CL_STORAGE_HOST, &device->layout, error);
+      : gst_cl_storage_new_linear (client, GST_CL_STORAGE_HOST, &device->layout, error);
   GstCLBatch batch;
 
   if (!host)
     return NULL;
-  /* In the download lane it would queue behind whole frames. */
-  begin (&batch, arena, GST_CL_QUEUE_COMPUTE, host, device);
+  /* In the download queue it would wait behind whole frames. */
+  begin (&batch, client, GST_CL_QUEUE_COMPUTE, host, device);
   GST_CL_ENQUEUE (&batch, clEnqueueReadBuffer, device->objects[0], CL_FALSE, 0, device->layout.size,
       host->data);
   if (!gst_cl_batch_submit (&batch, error) || !gst_cl_storage_wait (host, error))
@@ -195,9 +176,9 @@ gst_cl_transfer_read (GstCLArena *arena, GstCLStorage *device, GError **error)
 }
 
 GBytes *
-gst_cl_transfer_read_bytes (GstCLArena *arena, GstCLStorage *device, GError **error)
+gst_cl_transfer_read_bytes (GstCLClient *client, GstCLStorage *device, GError **error)
 {
-  g_autoptr (GstCLStorage) host = gst_cl_transfer_read (arena, device, error);
+  g_autoptr (GstCLStorage) host = gst_cl_transfer_read (client, device, error);
 
   return host ? g_bytes_new (host->data, device->layout.size) : NULL;
 }
@@ -205,11 +186,11 @@ gst_cl_transfer_read_bytes (GstCLArena *arena, GstCLStorage *device, GError **er
 /* Starts the upload of a table that changes often. Unlike a lasting one, its storage is recycled.
  */
 GstCLStorage *
-gst_cl_transfer_write_bytes (GstCLArena *arena, gconstpointer data, gsize size, GError **error)
+gst_cl_transfer_write_bytes (GstCLClient *client, gconstpointer data, gsize size, GError **error)
 {
   const GstCLLayout layout = { .size = size };
   g_autoptr (GstCLStorage) host =
-      gst_cl_storage_new_linear (arena, GST_CL_STORAGE_HOST, &layout, error);
+      gst_cl_storage_new_linear (client, GST_CL_STORAGE_HOST, &layout, error);
   GstCLBatch batch;
 
   if (!host)
@@ -217,11 +198,11 @@ gst_cl_transfer_write_bytes (GstCLArena *arena, gconstpointer data, gsize size, 
 
   g_autoptr (GstCLStorage) device = host->kind == GST_CL_STORAGE_BUFFER
       ? gst_cl_storage_ref (host)
-      : gst_cl_storage_new_linear (arena, GST_CL_STORAGE_BUFFER, &layout, error);
+      : gst_cl_storage_new_linear (client, GST_CL_STORAGE_BUFFER, &layout, error);
   if (!device)
     return NULL;
   memcpy (host->data, data, size);
-  begin (&batch, arena, GST_CL_QUEUE_COMPUTE, device, host);
+  begin (&batch, client, GST_CL_QUEUE_COMPUTE, device, host);
   GST_CL_ENQUEUE (&batch, clEnqueueWriteBuffer, device->objects[0], CL_FALSE, 0, size, host->data);
   return gst_cl_batch_submit (&batch, error) ? g_steal_pointer (&device) : NULL;
 }
@@ -229,14 +210,14 @@ gst_cl_transfer_write_bytes (GstCLArena *arena, gconstpointer data, gsize size, 
 /* Moves a frame straight between the application's memory and the device, and waits. For an upload,
  * `device` must be a buffer with the default layout. */
 gboolean
-gst_cl_transfer_directly (GstCLArena *arena, GstCLStorage *device, const GstCLFrameInfo *info,
+gst_cl_transfer_directly (GstCLClient *client, GstCLStorage *device, const GstCLFrameInfo *info,
     guint8 *data, gboolean upload, GError **error)
 {
   /* The job's end is known by what it writes, and the application's memory is no storage. */
-  g_autoptr (GstCLStorage) token = gst_cl_storage_new_object (arena, NULL);
+  g_autoptr (GstCLStorage) token = gst_cl_storage_new_object (client, NULL);
   GstCLBatch batch;
 
-  begin (&batch, arena, upload ? GST_CL_QUEUE_UPLOAD : GST_CL_QUEUE_DOWNLOAD, token, device);
+  begin (&batch, client, upload ? GST_CL_QUEUE_UPLOAD : GST_CL_QUEUE_DOWNLOAD, token, device);
   if (upload)
     GST_CL_ENQUEUE (
         &batch, clEnqueueWriteBuffer, device->objects[0], CL_FALSE, 0, info->layout.size, data);
@@ -244,10 +225,10 @@ gst_cl_transfer_directly (GstCLArena *arena, GstCLStorage *device, const GstCLFr
     read_frame (&batch, data, device, info);
   gst_cl_batch_trace_transfer (
       &batch, upload ? "upload" : "download", "pageable", info->layout.size);
-  arena->context->counts[upload ? GST_CL_COUNT_UPLOADS : GST_CL_COUNT_DOWNLOADS]++;
+  client->context->counts[upload ? GST_CL_COUNT_UPLOADS : GST_CL_COUNT_DOWNLOADS]++;
   if (gst_cl_batch_submit (&batch, error))
     return gst_cl_storage_wait (token, error);
   /* The commands that did get in still use the memory. */
-  gst_cl_client_wait (arena->client, 0);
+  gst_cl_client_wait (client, 0);
   return FALSE;
 }

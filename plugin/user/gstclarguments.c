@@ -1,4 +1,4 @@
-/* Finds a role for each of a hand-written kernel's arguments. A uniform of its name comes first. */
+/* Finds a role for each of a user's kernel's arguments. A uniform of its name comes first. */
 #include "gstclarguments.h"
 
 #include <string.h>
@@ -50,55 +50,56 @@ has_argument (const GstCLKernel *kernel, const gchar *name)
 }
 
 static gboolean
-bind_value (GstCLBound *bound, const GstCLArgument *argument, const GValue *value, GError **error)
+bind_value (
+    GstCLBinding *binding, const GstCLArgument *argument, const GValue *value, GError **error)
 {
   guint8 bytes[GST_CL_MAX_TYPE_BYTES] = { 0 };
 
   if (argument->type.scalar) {
     if (!gst_cl_value_convert (value, argument->name, argument->type, bytes, error))
       return FALSE;
-    bound->bytes = g_bytes_new (bytes, argument->size);
+    binding->bytes = g_bytes_new (bytes, argument->size);
     return TRUE;
   }
 
-  bound->bytes = gst_cl_data_from_value (value, argument->name, argument->type, 1, error);
-  return bound->bytes &&
-      (g_bytes_get_size (bound->bytes) == argument->size ||
+  binding->bytes = gst_cl_data_from_value (value, argument->name, argument->type, 1, error);
+  return binding->bytes &&
+      (g_bytes_get_size (binding->bytes) == argument->size ||
           REFUSE (error, "The uniform has %zu bytes, but the struct has %zu, padding included",
-              g_bytes_get_size (bound->bytes), argument->size));
+              g_bytes_get_size (binding->bytes), argument->size));
 }
 
 static gboolean
-bind_scratch (GstCLBound *bound, const GstCLArgument *argument, const GValue *value,
+bind_scratch (GstCLBinding *binding, const GstCLArgument *argument, const GValue *value,
     const GstCLContext *context, GError **error)
 {
   cl_uint length = 0;
 
   if (!gst_cl_value_convert (value, argument->name, gst_cl_type_vector ("uint", 1), &length, error))
     return FALSE;
-  *bound = (GstCLBound){ GST_CL_ROLE_SCRATCH, .length = length };
+  *binding = (GstCLBinding){ GST_CL_ROLE_SCRATCH, .length = length };
   return (length > 0 && length <= context->max_local_bytes / argument->size) ||
       REFUSE (error, "Its length is %u, and the local memory of %s holds 1 to %zu", length,
           context->device->name, (gsize) context->max_local_bytes / argument->size);
 }
 
 static gboolean
-bind_uniform (GstCLBound *bound, const GstCLArgument *argument, const GstStructure *uniforms,
-    GstCLTables *tables, GstCLArena *arena, GError **error)
+bind_uniform (GstCLBinding *binding, const GstCLArgument *argument, const GstStructure *uniforms,
+    GstCLTables *tables, GstCLClient *client, GError **error)
 {
   const GValue *value = gst_structure_get_value (uniforms, argument->name);
-  const GstCLContext *context = arena->context;
+  const GstCLContext *context = client->context;
 
   if (argument->kind == GST_CL_ARGUMENT_VALUE)
-    return bind_value (bound, argument, value, error);
+    return bind_value (binding, argument, value, error);
   if (argument->kind == GST_CL_ARGUMENT_LOCAL)
-    return bind_scratch (bound, argument, value, context, error);
+    return bind_scratch (binding, argument, value, context, error);
 
-  bound->role = GST_CL_ROLE_TABLE;
+  binding->role = GST_CL_ROLE_TABLE;
   if (argument->kind == GST_CL_ARGUMENT_READ_IMAGE) {
-    bound->table = gst_cl_tables_get_image (
-        tables, argument->name, uniforms, argument->n_dimensions, arena, error);
-    return bound->table != NULL;
+    binding->table = gst_cl_tables_get_image (
+        tables, argument->name, uniforms, argument->n_dimensions, client, error);
+    return binding->table != NULL;
   }
 
   g_autoptr (GBytes) data =
@@ -110,9 +111,9 @@ bind_uniform (GstCLBound *bound, const GstCLArgument *argument, const GstStructu
     return REFUSE (error,
         "The uniform has %zu bytes, and the constant memory of %s holds %zu. Make it global const",
         g_bytes_get_size (data), context->device->name, (gsize) context->max_constant_bytes);
-  bound->length = g_bytes_get_size (data) / argument->size;
-  bound->table = gst_cl_tables_get_buffer (tables, argument->name, data, arena, error);
-  return bound->table != NULL;
+  binding->length = g_bytes_get_size (data) / argument->size;
+  binding->table = gst_cl_tables_get_buffer (tables, argument->name, data, client, error);
+  return binding->table != NULL;
 }
 
 static gboolean
@@ -125,7 +126,7 @@ is_input_pointer (const gchar *name)
 
 static gboolean
 bind_memory (
-    GstCLBoundKernel *call, GstCLBound *bound, const GstCLArgument *argument, GError **error)
+    GstCLBoundKernel *bound, GstCLBinding *binding, const GstCLArgument *argument, GError **error)
 {
   const gchar *name = argument->name;
   gboolean is_global = argument->kind == GST_CL_ARGUMENT_GLOBAL;
@@ -133,87 +134,87 @@ bind_memory (
   if (argument->kind == GST_CL_ARGUMENT_WRITE_IMAGE) {
     gboolean is_state = g_str_equal (name, "next_state");
 
-    bound->role = is_state ? GST_CL_ROLE_NEXT_STATE : GST_CL_ROLE_OUTPUT;
+    binding->role = is_state ? GST_CL_ROLE_NEXT_STATE : GST_CL_ROLE_OUTPUT;
   } else if (argument->n_dimensions == 2 && g_str_equal (name, "previous")) {
-    bound->role = GST_CL_ROLE_PREVIOUS;
+    binding->role = GST_CL_ROLE_PREVIOUS;
   } else if (argument->n_dimensions == 2 && g_str_equal (name, "state") &&
-      has_argument (call->kernel, "next_state")) {
-    bound->role = GST_CL_ROLE_STATE;
+      has_argument (bound->kernel, "next_state")) {
+    binding->role = GST_CL_ROLE_STATE;
   } else if (argument->n_dimensions == 2 || (is_global && is_input_pointer (name))) {
-    *bound = (GstCLBound){ GST_CL_ROLE_INPUT, (gint) call->n_inputs++ };
-  } else if (!is_global || !look_up (pointers, name, &bound->role)) {
+    *binding = (GstCLBinding){ GST_CL_ROLE_INPUT, (gint) bound->n_inputs++ };
+  } else if (!is_global || !look_up (pointers, name, &binding->role)) {
     return REFUSE (error, "It has no value. Give it %s in uniforms%s",
         argument->kind == GST_CL_ARGUMENT_LOCAL ? "a length" : "an array, bytes or a file's name",
         is_global ? ", or call it src, dst or result" : "");
   }
 
-  if (bound->role == GST_CL_ROLE_OUTPUT &&
-      gst_cl_bound_kernel_find (call, bound->role, 0) != argument)
+  if (binding->role == GST_CL_ROLE_OUTPUT &&
+      gst_cl_bound_kernel_find (bound, binding->role, 0) != argument)
     return REFUSE (error, "The kernel has an output already. A second one must be next_state");
-  if (bound->role != GST_CL_ROLE_RESULT)
-    return call->n_inputs <= GST_CL_MAX_INPUTS ||
+  if (binding->role != GST_CL_ROLE_RESULT)
+    return bound->n_inputs <= GST_CL_MAX_INPUTS ||
         REFUSE (error, "A kernel has at most %d inputs", GST_CL_MAX_INPUTS);
-  bound->length = call->options.result_size / argument->size;
-  return bound->length > 0 ||
+  binding->length = bound->options.result_size / argument->size;
+  return binding->length > 0 ||
       REFUSE (error, "Set result-size to how many bytes it has, at least %zu", argument->size);
 }
 
 /* NAME_length and its like, where NAME is an argument that has such a thing. */
 static gboolean
-bind_description (const GstCLBoundKernel *call, GstCLBound *bound, const gchar *name)
+bind_description (const GstCLBoundKernel *bound, GstCLBinding *binding, const gchar *name)
 {
   const gchar *suffix = strrchr (name, '_');
 
-  if (!look_up (suffixes, suffix, &bound->role))
+  if (!look_up (suffixes, suffix, &binding->role))
     return FALSE;
-  bound->of = index_of (call->kernel, name, suffix - name);
-  if (bound->of < 0)
+  binding->of = index_of (bound->kernel, name, suffix - name);
+  if (binding->of < 0)
     return FALSE;
 
-  const GstCLBound *other = &call->bound[bound->of];
-  if (bound->role == GST_CL_ROLE_LENGTH)
+  const GstCLBinding *other = &bound->bindings[binding->of];
+  if (binding->role == GST_CL_ROLE_LENGTH)
     return other->length > 0;
   return other->role >= GST_CL_ROLE_INPUT && other->role <= GST_CL_ROLE_PREVIOUS &&
-      (bound->role != GST_CL_ROLE_STRIDE || !call->kernel->arguments[bound->of].n_dimensions);
+      (binding->role != GST_CL_ROLE_STRIDE || !bound->kernel->arguments[binding->of].n_dimensions);
 }
 
 static gboolean
-bind_number (GstCLBoundKernel *call, guint i, GError **error)
+bind_number (GstCLBoundKernel *bound, guint i, GError **error)
 {
-  const GstCLArgument *argument = &call->kernel->arguments[i];
-  GstCLBound *bound = &call->bound[i];
+  const GstCLArgument *argument = &bound->kernel->arguments[i];
+  GstCLBinding *binding = &bound->bindings[i];
   gboolean is_scalar = argument->type.scalar && argument->type.width == 1;
   /* FFmpeg's program_opencl passes the frame's number second, whatever it is called. */
   gboolean may_be_index = is_scalar && i == 1 &&
-      call->kernel->arguments[0].kind == GST_CL_ARGUMENT_WRITE_IMAGE &&
+      bound->kernel->arguments[0].kind == GST_CL_ARGUMENT_WRITE_IMAGE &&
       g_str_equal (argument->type.scalar->name, "uint");
 
-  bound->of = -1;
+  binding->of = -1;
   if (is_scalar &&
-      (look_up (numbers, argument->name, &bound->role) ||
-          bind_description (call, bound, argument->name)) &&
-      !(may_be_index && bound->role == GST_CL_ROLE_TIME))
+      (look_up (numbers, argument->name, &binding->role) ||
+          bind_description (bound, binding, argument->name)) &&
+      !(may_be_index && binding->role == GST_CL_ROLE_TIME))
     return TRUE;
-  bound->role = GST_CL_ROLE_INDEX;
+  binding->role = GST_CL_ROLE_INDEX;
   return may_be_index ||
       REFUSE (error, "It has no value. Give it %s in uniforms",
           argument->type.scalar ? "one" : "bytes or a file's name");
 }
 
 static gboolean
-bind (GstCLBoundKernel *call, guint i, const GstStructure *uniforms, GstCLTables *tables,
-    GstCLArena *arena, GError **error)
+bind (GstCLBoundKernel *bound, guint i, const GstStructure *uniforms, GstCLTables *tables,
+    GstCLClient *client, GError **error)
 {
-  const GstCLArgument *argument = &call->kernel->arguments[i];
+  const GstCLArgument *argument = &bound->kernel->arguments[i];
   gboolean ok;
 
   if (uniforms && gst_structure_has_field (uniforms, argument->name) &&
       argument->kind != GST_CL_ARGUMENT_WRITE_IMAGE)
-    ok = bind_uniform (&call->bound[i], argument, uniforms, tables, arena, error);
+    ok = bind_uniform (&bound->bindings[i], argument, uniforms, tables, client, error);
   else if (argument->kind == GST_CL_ARGUMENT_VALUE)
-    ok = bind_number (call, i, error);
+    ok = bind_number (bound, i, error);
   else
-    ok = bind_memory (call, &call->bound[i], argument, error);
+    ok = bind_memory (bound, &bound->bindings[i], argument, error);
   if (!ok)
     g_prefix_error (error, "Cannot bind the kernel's argument \"%s\" (%s). ", argument->name,
         argument->type_name);
@@ -221,17 +222,17 @@ bind (GstCLBoundKernel *call, guint i, const GstStructure *uniforms, GstCLTables
 }
 
 static gboolean
-check_frames (const GstCLBoundKernel *call, GError **error)
+check_frames (const GstCLBoundKernel *bound, GError **error)
 {
-  const GstCLArgument *input = gst_cl_bound_kernel_find (call, GST_CL_ROLE_INPUT, 0);
-  const GstCLArgument *output = gst_cl_bound_kernel_find (call, GST_CL_ROLE_OUTPUT, 0);
+  const GstCLArgument *input = gst_cl_bound_kernel_find (bound, GST_CL_ROLE_INPUT, 0);
+  const GstCLArgument *output = gst_cl_bound_kernel_find (bound, GST_CL_ROLE_OUTPUT, 0);
 
-  if (!output && !gst_cl_bound_kernel_find (call, GST_CL_ROLE_RESULT, 0))
+  if (!output && !gst_cl_bound_kernel_find (bound, GST_CL_ROLE_RESULT, 0))
     return REFUSE (error,
         "The kernel \"%s\" has no output. Give it a write_only image2d_t, or a global pointer "
         "called dst or result",
-        call->kernel->name);
-  if (input && output && call->options.iterations > 1 &&
+        bound->kernel->name);
+  if (input && output && bound->options.iterations > 1 &&
       input->n_dimensions != output->n_dimensions)
     return REFUSE (error,
         "With iterations, \"%s\" and \"%s\" swap, so both must be images or both pointers",
@@ -240,14 +241,14 @@ check_frames (const GstCLBoundKernel *call, GError **error)
 }
 
 static gboolean
-choose_local_size (GstCLBoundKernel *call, GError **error)
+choose_local_size (GstCLBoundKernel *bound, GError **error)
 {
-  const GstCLKernel *kernel = call->kernel;
+  const GstCLKernel *kernel = bound->kernel;
   const size_t *required = kernel->required_group;
-  size_t *local = call->options.local_size;
+  size_t *local = bound->options.local_size;
 
   if (local[0] == 0)
-    memcpy (local, required, sizeof call->options.local_size);
+    memcpy (local, required, sizeof bound->options.local_size);
   if (required[0] && (local[0] != required[0] || local[1] != required[1] || required[2] != 1))
     return REFUSE (error, "local-size is <%zu,%zu>, but the kernel requires %zu by %zu by %zu",
         local[0], local[1], required[0], required[1], required[2]);
@@ -258,54 +259,62 @@ choose_local_size (GstCLBoundKernel *call, GError **error)
 
 GstCLBoundKernel *
 gst_cl_bound_kernel_new (GstCLKernel *kernel, const GstStructure *uniforms,
-    GstCLKernelOptions options, GstCLTables *tables, GstCLArena *arena, GError **error)
+    GstCLKernelOptions options, GstCLTables *tables, GstCLClient *client, GError **error)
 {
-  g_autoptr (GstCLBoundKernel) call =
-      g_malloc0 (sizeof (GstCLBoundKernel) + kernel->n_arguments * sizeof (GstCLBound));
+  g_autoptr (GstCLBoundKernel) bound =
+      g_malloc0 (sizeof (GstCLBoundKernel) + kernel->n_arguments * sizeof (GstCLBinding));
 
-  call->kernel = gst_cl_kernel_ref (kernel);
-  call->options = options;
+  bound->kernel = gst_cl_kernel_ref (kernel);
+  bound->options = options;
   /* Values come last, since they may describe the others. */
   for (gint values = FALSE; values <= TRUE; values++) {
     for (guint i = 0; i < kernel->n_arguments; i++) {
       if ((kernel->arguments[i].kind == GST_CL_ARGUMENT_VALUE) == values &&
-          !bind (call, i, uniforms, tables, arena, error))
+          !bind (bound, i, uniforms, tables, client, error))
         return NULL;
     }
   }
-  return check_frames (call, error) && choose_local_size (call, error) ? g_steal_pointer (&call)
-                                                                       : NULL;
+  return check_frames (bound, error) && choose_local_size (bound, error) ? g_steal_pointer (&bound)
+                                                                         : NULL;
 }
 
 void
-gst_cl_bound_kernel_free (GstCLBoundKernel *call)
+gst_cl_bound_kernel_free (GstCLBoundKernel *bound)
 {
-  for (guint i = 0; i < call->kernel->n_arguments; i++) {
-    g_clear_pointer (&call->bound[i].bytes, g_bytes_unref);
-    g_clear_pointer (&call->bound[i].table, gst_cl_storage_unref);
+  for (guint i = 0; i < bound->kernel->n_arguments; i++) {
+    g_clear_pointer (&bound->bindings[i].bytes, g_bytes_unref);
+    g_clear_pointer (&bound->bindings[i].table, gst_cl_node_unref);
   }
-  gst_cl_kernel_unref (call->kernel);
-  g_free (call);
+  gst_cl_kernel_unref (bound->kernel);
+  g_free (bound);
 }
 
 /* The first argument with that role, or NULL. `of` is an input's number, and otherwise 0. */
 const GstCLArgument *
-gst_cl_bound_kernel_find (const GstCLBoundKernel *call, GstCLRole role, gint of)
+gst_cl_bound_kernel_find (const GstCLBoundKernel *bound, GstCLRole role, gint of)
 {
-  for (guint i = 0; i < call->kernel->n_arguments; i++) {
-    if (call->bound[i].role == role && call->bound[i].of == of)
-      return &call->kernel->arguments[i];
+  for (guint i = 0; i < bound->kernel->n_arguments; i++) {
+    if (bound->bindings[i].role == role && bound->bindings[i].of == of)
+      return &bound->kernel->arguments[i];
   }
   return NULL;
 }
 
 gboolean
-gst_cl_bound_kernel_uses (const GstCLBoundKernel *call, const gchar *uniform)
+gst_cl_bound_kernel_uses (const GstCLBoundKernel *bound, const gchar *uniform)
 {
   gsize length = strlen (uniform);
-  gint i = index_of (call->kernel, uniform, length);
+  gint i = index_of (bound->kernel, uniform, length);
 
   if (i < 0 && g_str_has_suffix (uniform, "_shape"))
-    i = index_of (call->kernel, uniform, length - strlen ("_shape"));
-  return i >= 0 && call->bound[i].role <= GST_CL_ROLE_SCRATCH;
+    i = index_of (bound->kernel, uniform, length - strlen ("_shape"));
+  return i >= 0 && bound->bindings[i].role <= GST_CL_ROLE_SCRATCH;
+}
+
+gboolean
+gst_cl_bound_kernel_copies_planes (const GstCLBoundKernel *bound, const GstCLFrameInfo *out)
+{
+  guint all = (1U << gst_cl_format_n_planes (gst_cl_image_view_format (out->format))) - 1;
+
+  return gst_cl_bound_kernel_find (bound, GST_CL_ROLE_OUTPUT, 0) && (all & ~bound->options.planes);
 }

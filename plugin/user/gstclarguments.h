@@ -1,4 +1,4 @@
-/* A call is a hand-written kernel with a role for every argument, found by its name and type. */
+/* A bound kernel is a user's kernel with a role for every argument, found by its name and type. */
 #pragma once
 
 #include "gstcldata.h"
@@ -35,10 +35,10 @@ typedef struct {
   /* An input's number; or the argument that a number describes, and -1 for the launch itself. */
   gint of;
   GBytes *bytes;
-  GstCLStorage *table;
+  GstCLNode *table;
   /* How many items a table, a scratch array or the result has. */
   gsize length;
-} GstCLBound;
+} GstCLBinding;
 
 typedef struct {
   /* The kernel runs on the planes whose bits are set. The others are copied. */
@@ -54,15 +54,17 @@ typedef struct {
   GstCLKernel *kernel;
   GstCLKernelOptions options;
   guint n_inputs;
-  GstCLBound bound[];
+  GstCLBinding bindings[];
 } GstCLBoundKernel;
 
 GstCLBoundKernel *gst_cl_bound_kernel_new (GstCLKernel *kernel, const GstStructure *uniforms,
-    GstCLKernelOptions options, GstCLTables *tables, GstCLArena *arena, GError **error);
-void gst_cl_bound_kernel_free (GstCLBoundKernel *call);
+    GstCLKernelOptions options, GstCLTables *tables, GstCLClient *client, GError **error);
+void gst_cl_bound_kernel_free (GstCLBoundKernel *bound);
 
 const GstCLArgument *gst_cl_bound_kernel_find (
-    const GstCLBoundKernel *call, GstCLRole role, gint of);
-gboolean gst_cl_bound_kernel_uses (const GstCLBoundKernel *call, const gchar *uniform);
+    const GstCLBoundKernel *bound, GstCLRole role, gint of);
+gboolean gst_cl_bound_kernel_copies_planes (
+    const GstCLBoundKernel *bound, const GstCLFrameInfo *out);
+gboolean gst_cl_bound_kernel_uses (const GstCLBoundKernel *bound, const gchar *uniform);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstCLBoundKernel, gst_cl_bound_kernel_free)

@@ -2,34 +2,31 @@
  * when it changes, and new uniforms alone cost neither. */
 #include "gstclcode.h"
 
+#include "base/gstcllive.h"
+#include "graph/gstclpasskernel.h"
 #include "gstclcodetext.h"
-#include "gstclresult.h"
-#include "gstclroute.h"
 #include "gstclpixel.h"
+#include "gstclroute.h"
 
 #define MAX_ITERATIONS 65536
 #define MAX_RESULT_BYTES (256 << 20)
 #define MAX_PIXELS_PER_ITEM 1024
 
-struct _GstCLCode {
+/* An element has one from its start to its stop. */
+typedef struct {
   GstCLCommon *common;
-  guint most_inputs, iterations;
-  /* What the properties ask for. NULL if it could not be read. */
+  /* These three are of the last load that succeeded. `kernel` is set if the text has one. */
   GstCLCodeText *text;
-  /* Built from `text`, if that has a kernel and it compiled. */
   GstCLKernel *kernel;
+  GstCLRunnable *runnable;
   GstCLTables *tables;
   /* The unused uniforms that have had their warning. */
   GHashTable *reported;
+  /* It outlasts an edit of the code, so that a simulation can be tuned. */
+  GstCLState state;
+} Code;
 
-  /* The last that was whole. */
-  GstCLRunnable running;
-  /* NULL when it must be made again. */
-  GstCLRoute *route;
-  /* The history is for outputs of this shape. It outlasts an edit, so that state can be tuned. */
-  GstCLHistory history;
-  GstCLFrameInfo remembered;
-};
+static G_DEFINE_QUARK (GstCLCode, code);
 
 void
 gst_cl_code_class_init (gpointer element_class, gboolean has_inputs)
@@ -69,85 +66,47 @@ gst_cl_code_class_init (gpointer element_class, gboolean has_inputs)
       "How many pixels of a row each of a kernel's work-items makes", 1, MAX_PIXELS_PER_ITEM, 1);
 }
 
-GstCLCode *
-gst_cl_code_new (GstCLCommon *common, guint most_inputs)
-{
-  GstCLCode *code = g_new0 (GstCLCode, 1);
-
-  code->common = common;
-  code->most_inputs = most_inputs;
-  code->tables = gst_cl_tables_new ();
-  code->reported = g_hash_table_new (NULL, NULL);
-  return code;
-}
-
-/* Takes over both. */
 static void
-set_running (GstCLCode *code, GstCLStep *step, GstCLBoundKernel *call)
-{
-  g_clear_pointer (&code->route, gst_cl_route_free);
-  g_clear_pointer (&code->running.step, gst_cl_step_unref);
-  g_clear_pointer (&code->running.call, gst_cl_bound_kernel_free);
-  code->running = (GstCLRunnable){ step, call, code->iterations };
-}
-
-static void
-forget_text (GstCLCode *code)
+code_free (Code *code)
 {
   g_clear_pointer (&code->text, gst_cl_code_text_free);
   g_clear_pointer (&code->kernel, gst_cl_kernel_unref);
-}
-
-/* Starts `previous` and the state again. */
-void
-gst_cl_code_forget (GstCLCode *code)
-{
-  gst_cl_history_clear (&code->history);
-}
-
-void
-gst_cl_code_free (GstCLCode *code)
-{
-  set_running (code, NULL, NULL);
-  forget_text (code);
-  gst_cl_code_forget (code);
+  g_clear_pointer (&code->runnable, gst_cl_runnable_unref);
+  gst_cl_state_clear (&code->state);
   g_hash_table_unref (code->tables);
   g_hash_table_unref (code->reported);
   g_free (code);
 }
 
-static gboolean
-check_inputs (const GstCLRunnable *runnable, guint n_inputs, GError **error)
+static Code *
+code_of (GstElement *element)
 {
-  const gchar *has = n_inputs == 1 ? "input" : "inputs";
+  return g_object_get_qdata (G_OBJECT (element), code_quark ());
+}
 
-  if (runnable->step && runnable->step->op->user->n_inputs > n_inputs)
-    return GST_CL_FAIL (error, GST_CL_ERROR_SETTINGS,
-        "The code reads input(%u), and the element has %u %s, counted from 0",
-        runnable->step->op->user->n_inputs - 1, n_inputs, has);
-  if (!runnable->call)
-    return TRUE;
+static Code *
+start_code (GstElement *element)
+{
+  Code *code = g_new0 (Code, 1);
 
-  const GstCLArgument *spare =
-      gst_cl_bound_kernel_find (runnable->call, GST_CL_ROLE_INPUT, (gint) n_inputs);
-  if (spare)
-    return GST_CL_FAIL (error, GST_CL_ERROR_SETTINGS,
-        "Cannot bind the kernel's argument \"%s\" (%s). It has no value: the element has %u %s, "
-        "and no uniform of that name",
-        spare->name, spare->type_name, n_inputs, has);
-  return n_inputs > 0 || gst_cl_bound_kernel_find (runnable->call, GST_CL_ROLE_OUTPUT, 0) ||
-      GST_CL_FAIL (error, GST_CL_ERROR_SETTINGS,
-          "A source's kernel needs a write_only image2d_t, or a global pointer called dst");
+  code->common = gst_cl_common_of (element);
+  code->tables = gst_cl_tables_new ();
+  code->reported = code_of (element) ? g_hash_table_ref (code_of (element)->reported)
+                                     : g_hash_table_new (NULL, NULL);
+  gst_cl_settings_change_together (code->common->settings);
+  g_object_set_qdata_full (G_OBJECT (element), code_quark (), code, (GDestroyNotify) code_free);
+  return code;
 }
 
 static gboolean
-set_table (GstCLCode *code, GstCLStep *step, guint i, const GValue *value, GError **error)
+set_table (Code *code, GstCLStep *step, guint i, const GValue *value, GError **error)
 {
   const gchar *name = gst_cl_op_param (step->op, i)->name;
   g_autoptr (GBytes) data =
       gst_cl_data_from_value (value, name, gst_cl_type_vector ("float", 1), sizeof (gfloat), error);
-  g_autoptr (GstCLStorage) table =
-      data ? gst_cl_tables_get_buffer (code->tables, name, data, code->common->arena, error) : NULL;
+  g_autoptr (GstCLNode) table = data
+      ? gst_cl_tables_get_buffer (code->tables, name, data, code->common->client, error)
+      : NULL;
 
   if (!table)
     return FALSE;
@@ -158,20 +117,17 @@ set_table (GstCLCode *code, GstCLStep *step, guint i, const GValue *value, GErro
   return TRUE;
 }
 
-static gboolean
-load_pixel (GstCLCode *code, const GstStructure *uniforms, GError **error)
+static GstCLStep *
+load_pixel (Code *code, const GstCLCodeText *text, const GstStructure *uniforms, GError **error)
 {
   static const GstCLFrameInfo no_frame;
-  const GstCLCodeText *text = code->text;
-  const GstCLStep *old = code->running.step;
+  const GstCLStep *old = code->runnable ? code->runnable->step : NULL;
   g_autoptr (GstCLOp) op =
       gst_cl_pixel_op_new (text->statements, text->source, text->flags, uniforms, error);
 
-  if (!op)
-    return FALSE;
-  if ((!old || old->op->digest != op->digest) &&
-      !gst_cl_pass_check_op (code->common->arena->context, op, error))
-    return FALSE;
+  if (!op ||
+      ((!old || old->op != op) && !gst_cl_pass_kernel_check_op (code->common->client, op, error)))
+    return NULL;
 
   g_autoptr (GstCLStep) step = gst_cl_step_new (op, &no_frame, &no_frame);
   for (guint i = 0; uniforms && i < op->params->len; i++) {
@@ -179,15 +135,12 @@ load_pixel (GstCLCode *code, const GstStructure *uniforms, GError **error)
     const GValue *value = gst_structure_get_value (uniforms, param->name);
 
     if (value && param->kind == GST_CL_PARAM_TABLE && !set_table (code, step, i, value, error))
-      return FALSE;
+      return NULL;
     if (value && param->kind == GST_CL_PARAM_NUMBER && param->type.scalar->is_float &&
         !gst_cl_step_set_value (step, param, value, error))
-      return FALSE;
+      return NULL;
   }
-  if (!check_inputs (&(GstCLRunnable){ step }, code->most_inputs, error))
-    return FALSE;
-  set_running (code, g_steal_pointer (&step), NULL);
-  return TRUE;
+  return g_steal_pointer (&step);
 }
 
 static gboolean
@@ -210,25 +163,21 @@ read_options (const GstCLSettings *settings, GstCLKernelOptions *options, GError
           error, GST_CL_ERROR_SETTINGS, "local-size has %u numbers, and must have 1 or 2", n_local);
 }
 
-static gboolean
-load_kernel (GstCLCode *code, const GstStructure *uniforms, GError **error)
+/* Builds *kernel, unless that is set. */
+static GstCLBoundKernel *
+load_kernel (Code *code, const GstCLCodeText *text, GstCLKernel **kernel,
+    const GstStructure *uniforms, GError **error)
 {
   const GstCLSettings *settings = code->common->settings;
-  GstCLArena *arena = code->common->arena;
+  GstCLClient *client = code->common->client;
   GstCLKernelOptions options;
 
-  if (!code->kernel)
-    code->kernel = gst_cl_kernel_new (arena, code->text->source, code->text->flags,
-        gst_cl_settings_get_string (settings, "kernel"), error);
-  if (!code->kernel || !read_options (settings, &options, error))
-    return FALSE;
-
-  g_autoptr (GstCLBoundKernel) call =
-      gst_cl_bound_kernel_new (code->kernel, uniforms, options, code->tables, arena, error);
-  if (!call || !check_inputs (&(GstCLRunnable){ .call = call }, code->most_inputs, error))
-    return FALSE;
-  set_running (code, NULL, g_steal_pointer (&call));
-  return TRUE;
+  if (!*kernel)
+    *kernel = gst_cl_kernel_new (
+        client, text->source, text->flags, gst_cl_settings_get_string (settings, "kernel"), error);
+  if (!*kernel || !read_options (settings, &options, error))
+    return NULL;
+  return gst_cl_bound_kernel_new (*kernel, uniforms, options, code->tables, client, error);
 }
 
 static gboolean
@@ -238,16 +187,16 @@ uses (const GstCLRunnable *running, const gchar *uniform)
     if (g_str_equal (gst_cl_op_param (running->step->op, i)->name, uniform))
       return TRUE;
   }
-  return running->call && gst_cl_bound_kernel_uses (running->call, uniform);
+  return running->kernel && gst_cl_bound_kernel_uses (running->kernel, uniform);
 }
 
 static void
-report_unused (GstCLCode *code, const GstStructure *uniforms)
+report_unused (Code *code, const GstStructure *uniforms)
 {
   for (gint i = 0; uniforms && i < gst_structure_n_fields (uniforms); i++) {
     const gchar *name = gst_structure_nth_field_name (uniforms, i);
 
-    if (uses (&code->running, name) ||
+    if (uses (code->runnable, name) ||
         !g_hash_table_add (code->reported, (gpointer) g_intern_string (name)))
       continue;
 
@@ -257,108 +206,130 @@ report_unused (GstCLCode *code, const GstStructure *uniforms)
   }
 }
 
-/* As GstCLBaseFilterClass.load(). */
-gboolean
-gst_cl_code_load (GstCLCode *code, gboolean first, GError **error)
+/* So that code which can never run fails as the element starts. */
+static guint
+count_most_inputs (GstElement *element)
 {
-  const GstCLSettings *settings = code->common->settings;
-  const GstStructure *uniforms = g_value_get_boxed (gst_cl_settings_get (settings, "uniforms"));
+  if (gst_element_get_pad_template (element, "sink_%u"))
+    return GST_CL_MAX_INPUTS;
+  return gst_element_get_pad_template (element, "sink") != NULL;
+}
 
-  code->iterations = gst_cl_settings_get_int (settings, "iterations");
-  if (first) {
-    set_running (code, NULL, NULL);
-    gst_cl_code_forget (code);
-    g_hash_table_remove_all (code->tables);
-  }
-  if (first || gst_cl_code_text_changed (settings))
-    forget_text (code);
-  if (!code->text)
-    code->text = gst_cl_code_text_read (settings, error);
-  if (!code->text)
+/* Takes over `new_text`, which is NULL to keep the text. After a failure the code is as it was. */
+static gboolean
+load_text (Code *code, GstCLCodeText *new_text, const GstStructure *uniforms, guint iterations,
+    GError **error)
+{
+  g_autoptr (GstCLCodeText) owned = new_text;
+  const GstCLCodeText *text = new_text ? new_text : code->text;
+  g_autoptr (GstCLKernel) kernel =
+      !new_text && code->kernel ? gst_cl_kernel_ref (code->kernel) : NULL;
+  g_autoptr (GstCLRunnable) runnable = g_atomic_rc_box_new0 (GstCLRunnable);
+
+  runnable->iterations = iterations;
+  if (text->statements)
+    runnable->step = load_pixel (code, text, uniforms, error);
+  else if (text->has_source)
+    runnable->kernel = load_kernel (code, text, &kernel, uniforms, error);
+  if (((text->statements || text->has_source) && !runnable->step && !runnable->kernel) ||
+      !gst_cl_route_check_inputs (runnable, count_most_inputs (code->common->element), error))
     return FALSE;
 
-  if (code->text->statements) {
-    if (!load_pixel (code, uniforms, error))
-      return FALSE;
-  } else if (code->text->has_source) {
-    if (!load_kernel (code, uniforms, error))
-      return FALSE;
-  } else {
-    set_running (code, NULL, NULL);
+  if (new_text || (runnable->step && runnable->step->op != code->runnable->step->op)) {
+    gst_cl_live_renew (code->common);
+    code->state.per_job = 1;
   }
+  if (new_text) {
+    g_clear_pointer (&code->text, gst_cl_code_text_free);
+    g_clear_pointer (&code->kernel, gst_cl_kernel_unref);
+    code->text = g_steal_pointer (&owned);
+    code->kernel = g_steal_pointer (&kernel);
+  }
+  g_clear_pointer (&code->runnable, gst_cl_runnable_unref);
+  code->runnable = g_steal_pointer (&runnable);
+  return TRUE;
+}
+
+static gboolean
+load (GstElement *element, const GstCLSettings *settings, GstCLClient *client, gboolean first,
+    GError **error)
+{
+  const GstStructure *uniforms = g_value_get_boxed (gst_cl_settings_get (settings, "uniforms"));
+  Code *code = first ? start_code (element) : code_of (element);
+  gboolean has_new_text = first || gst_cl_code_text_changed (settings);
+  GstCLCodeText *text = has_new_text ? gst_cl_code_text_read (settings, error) : NULL;
+
+  if ((has_new_text && !text) ||
+      !load_text (code, text, uniforms, gst_cl_settings_get_int (settings, "iterations"), error))
+    return FALSE;
   report_unused (code, uniforms);
   return TRUE;
 }
 
-/* For an element whose pixel code is not in its properties, and never changes. */
+/* The load() of an element whose pixel code is not in its properties, and never changes. */
 gboolean
-gst_cl_code_load_fixed (GstCLCode *code, const gchar *statements, const gchar *helpers,
-    const GstStructure *uniforms, GError **error)
+gst_cl_code_load_fixed (GstElement *element, const gchar *statements, const gchar *helpers,
+    const GstStructure *uniforms, gboolean first, GError **error)
 {
-  code->iterations = 1;
-  if (!code->text)
-    code->text = gst_cl_code_text_new (statements, helpers, error);
-  return code->text && load_pixel (code, uniforms, error);
+  GstCLCodeText *text = first ? gst_cl_code_text_new (statements, helpers, error) : NULL;
+
+  return (!first || text) &&
+      load_text (first ? start_code (element) : code_of (element), text, uniforms, 1, error);
 }
 
-/* This and the next are for an element that is no GstCLBaseFilter. It starts the common too, and
- * after a failure, which it posts, stops it again. */
-GstCLCode *
-gst_cl_code_start (GstCLCommon *common, guint most_inputs)
+static void
+unload (GstElement *element)
 {
-  GstCLCode *code = gst_cl_code_new (common, most_inputs);
-  g_autoptr (GError) error = NULL;
-
-  if (gst_cl_common_start (common, &error) && gst_cl_code_load (code, TRUE, &error))
-    return code;
-  gst_cl_client_fail (common->client, error);
-  gst_cl_code_free (code);
-  gst_cl_common_stop (common);
-  return NULL;
+  g_object_set_qdata (G_OBJECT (element), code_quark (), NULL);
 }
 
-void
-gst_cl_code_follow_settings (GstCLCode *code, guint n_inputs)
+static void
+forget (GstElement *element)
 {
-  g_autoptr (GError) refusal = NULL;
-
-  /* So an edit that needs more is refused, and does not stop the stream. */
-  code->most_inputs = n_inputs;
-  if (gst_cl_settings_take_snapshot (code->common->settings) &&
-      !gst_cl_code_load (code, FALSE, &refusal))
-    gst_cl_post (code->common->element, GST_MESSAGE_WARNING, refusal);
+  if (code_of (element))
+    gst_cl_state_clear (&code_of (element)->state);
 }
 
 static gboolean
-ensure_route (GstCLCode *code, GstCLMemory *const *inputs, guint n_inputs,
-    const GstCLFrameInfo *out, GError **error)
+plan (GstElement *element, GstCLPlan *empty, GError **error)
 {
-  if (code->route && gst_cl_route_fits (code->route, inputs, n_inputs, out))
-    return TRUE;
-
-  g_clear_pointer (&code->route, gst_cl_route_free);
-  if (check_inputs (&code->running, n_inputs, error))
-    code->route = gst_cl_route_new (code->common, &code->running, inputs, n_inputs, out, error);
-  if (!code->route)
-    return FALSE;
-  if (!gst_cl_frame_info_equal (&code->remembered, gst_cl_route_get_made (code->route)))
-    gst_cl_code_forget (code);
-  code->remembered = *gst_cl_route_get_made (code->route);
-  return TRUE;
+  return gst_cl_route_plan (empty, code_of (element)->runnable, error);
 }
 
-/* Returns the frame for `output`, which has its timestamps and gets the kernel's result. */
-GstCLMemory *
-gst_cl_code_run (GstCLCode *code, GstCLMemory *const *inputs, guint n_inputs,
-    const GstCLFrameInfo *out, GstBuffer *output, GError **error)
+static void
+foresee (GstElement *element, GstCLPlan *empty)
+{
+  gst_cl_route_foresee (empty);
+}
+
+/* A kernel's result is a custom meta, and optionally a message. */
+static void
+publish_result (GstCLCommon *common, GstBuffer *output, GBytes *result)
+{
+  GstStructure *fields = gst_cl_meta_add (output, GST_CL_RESULT_META);
+
+  gst_structure_set (fields, "data", G_TYPE_BYTES, result, "element", G_TYPE_STRING,
+      GST_OBJECT_NAME (common->element), "index", G_TYPE_UINT, common->time.index, "timestamp",
+      G_TYPE_UINT64, GST_BUFFER_PTS (output), NULL);
+  if (gst_cl_settings_get_int (common->settings, "post-messages")) {
+    GstStructure *message = gst_structure_copy (fields);
+
+    gst_structure_set_name (message, "cl-result");
+    gst_element_post_message (
+        common->element, gst_message_new_element (GST_OBJECT (common->element), message));
+  }
+}
+
+static GstCLNode *
+process (GstElement *element, const GstCLPlan *running, GstCLNode *const *frames, GstBuffer *input,
+    GstBuffer *output, GError **error)
 {
   g_autoptr (GBytes) result = NULL;
+  GstCLNode *frame = gst_cl_route_run (running, frames, &code_of (element)->state, &result, error);
 
-  if (!ensure_route (code, inputs, n_inputs, out, error))
-    return NULL;
-
-  GstCLMemory *frame = gst_cl_route_run (code->route, inputs, &code->history, &result, error);
   if (frame && result)
-    gst_cl_result_publish (code->common, output, result);
+    publish_result (running->common, output, result);
   return frame;
 }
+
+const GstCLFilterFuncs gst_cl_code_funcs = { load, unload, plan, foresee, process, forget };

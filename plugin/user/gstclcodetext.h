@@ -16,3 +16,5 @@ GstCLCodeText *gst_cl_code_text_new (const gchar *statements, const gchar *helpe
 GstCLCodeText *gst_cl_code_text_read (const GstCLSettings *settings, GError **error);
 gboolean gst_cl_code_text_changed (const GstCLSettings *settings);
 void gst_cl_code_text_free (GstCLCodeText *text);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstCLCodeText, gst_cl_code_text_free)

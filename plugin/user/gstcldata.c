@@ -14,7 +14,7 @@ typedef struct {
 typedef struct {
   GBytes *data;
   Shape shape;
-  GstCLStorage *storage;
+  GstCLNode *node;
 } Table;
 
 static gboolean
@@ -109,7 +109,7 @@ static void
 table_free (Table *table)
 {
   g_bytes_unref (table->data);
-  gst_cl_storage_unref (table->storage);
+  gst_cl_node_unref (table->node);
   g_free (table);
 }
 
@@ -121,7 +121,7 @@ gst_cl_tables_new (void)
 
 /* Only RGBA images are guaranteed. Missing channels read as they would from a narrower one. */
 static GstCLStorage *
-upload_image (GBytes *data, const Shape *shape, GstCLArena *arena, GError **error)
+upload_image (GBytes *data, const Shape *shape, GstCLClient *client, GError **error)
 {
   gsize n_pixels = shape->sides[0] * shape->sides[1] * shape->sides[2], size;
   const guint8 *floats = g_bytes_get_data (data, &size);
@@ -132,33 +132,33 @@ upload_image (GBytes *data, const Shape *shape, GstCLArena *arena, GError **erro
     rgba[4 * i + 3] = 1;
     memcpy (&rgba[4 * i], floats + i * size, size);
   }
-  return gst_cl_storage_new_table_image (arena, rgba, shape->n_dimensions, shape->sides, error);
+  return gst_cl_storage_new_table_image (client, rgba, shape->n_dimensions, shape->sides, error);
 }
 
-static GstCLStorage *
-get_table (GstCLTables *tables, const gchar *name, GBytes *data, Shape shape, GstCLArena *arena,
+static GstCLNode *
+get_table (GstCLTables *tables, const gchar *name, GBytes *data, Shape shape, GstCLClient *client,
     GError **error)
 {
   Table *table = g_hash_table_lookup (tables, name);
 
   if (table && memcmp (&table->shape, &shape, sizeof shape) == 0 &&
       (table->data == data || g_bytes_equal (table->data, data)))
-    return gst_cl_storage_ref (table->storage);
+    return gst_cl_node_ref (table->node);
 
-  GstCLStorage *storage = shape.n_dimensions ? upload_image (data, &shape, arena, error)
-                                             : gst_cl_storage_new_table (arena, data, error);
-  if (storage)
+  GstCLNode *node =
+      gst_cl_node_new_table (shape.n_dimensions ? upload_image (data, &shape, client, error)
+                                                : gst_cl_storage_new_table (client, data, error));
+  if (node)
     g_hash_table_insert (tables, g_strdup (name),
-        g_memdup2 (
-            &(Table){ g_bytes_ref (data), shape, gst_cl_storage_ref (storage) }, sizeof (Table)));
-  return storage;
+        g_memdup2 (&(Table){ g_bytes_ref (data), shape, gst_cl_node_ref (node) }, sizeof (Table)));
+  return node;
 }
 
-GstCLStorage *
+GstCLNode *
 gst_cl_tables_get_buffer (
-    GstCLTables *tables, const gchar *name, GBytes *data, GstCLArena *arena, GError **error)
+    GstCLTables *tables, const gchar *name, GBytes *data, GstCLClient *client, GError **error)
 {
-  return get_table (tables, name, data, (Shape){ 0 }, arena, error);
+  return get_table (tables, name, data, (Shape){ 0 }, client, error);
 }
 
 static gboolean
@@ -196,17 +196,17 @@ read_shape (Shape *shape, const gchar *name, const GstStructure *uniforms, gsize
 }
 
 /* The uniform `name` holds floats, and NAME_shape says how they lie. */
-GstCLStorage *
+GstCLNode *
 gst_cl_tables_get_image (GstCLTables *tables, const gchar *name, const GstStructure *uniforms,
-    guint n_dimensions, GstCLArena *arena, GError **error)
+    guint n_dimensions, GstCLClient *client, GError **error)
 {
   g_autoptr (GBytes) data = gst_cl_data_from_value (gst_structure_get_value (uniforms, name), name,
       gst_cl_type_vector ("float", 1), sizeof (gfloat), error);
   Shape shape = { n_dimensions };
 
   if (!data ||
-      !read_shape (
-          &shape, name, uniforms, g_bytes_get_size (data) / sizeof (gfloat), arena->context, error))
+      !read_shape (&shape, name, uniforms, g_bytes_get_size (data) / sizeof (gfloat),
+          client->context, error))
     return NULL;
-  return get_table (tables, name, data, shape, arena, error);
+  return get_table (tables, name, data, shape, client, error);
 }

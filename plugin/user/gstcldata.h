@@ -3,7 +3,7 @@
 #pragma once
 
 #include "generator/gstcltype.h"
-#include "memory/gstclstorage.h"
+#include "graph/gstclnode.h"
 
 #define GST_CL_MAX_DATA_BYTES (1 << 30)
 
@@ -14,7 +14,7 @@ GBytes *gst_cl_data_from_value (
 typedef GHashTable GstCLTables;
 
 GstCLTables *gst_cl_tables_new (void);
-GstCLStorage *gst_cl_tables_get_buffer (
-    GstCLTables *tables, const gchar *name, GBytes *data, GstCLArena *arena, GError **error);
-GstCLStorage *gst_cl_tables_get_image (GstCLTables *tables, const gchar *name,
-    const GstStructure *uniforms, guint n_dimensions, GstCLArena *arena, GError **error);
+GstCLNode *gst_cl_tables_get_buffer (
+    GstCLTables *tables, const gchar *name, GBytes *data, GstCLClient *client, GError **error);
+GstCLNode *gst_cl_tables_get_image (GstCLTables *tables, const gchar *name,
+    const GstStructure *uniforms, guint n_dimensions, GstCLClient *client, GError **error);

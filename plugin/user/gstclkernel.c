@@ -1,10 +1,10 @@
-/* Builds a user's hand-written kernel, and learns its arguments. */
+/* Builds a user's kernel, and learns its arguments. */
 #include "gstclkernel.h"
 
-#include "device/gstclprogram.h"
+#include "device/gstclbuilder.h"
 #include "generator/gstcltokens.h"
 #include "memory/gstcltransfer.h"
-#include "memory/gstclbatch.h"
+#include "graph/gstclscheduler.h"
 
 #include <string.h>
 
@@ -118,6 +118,31 @@ read_argument (GstCLArgument *argument, GVariant *arguments, guint index, const 
   return TRUE;
 }
 
+static GstCLProgram *
+build (GstCLClient *client, const gchar *source, const gchar *flags, GError **error)
+{
+  return gst_cl_builder_get (client->context, gst_cl_builder_for_background (client),
+      &(GstCLProgramText){ source, flags }, error);
+}
+
+/* Runs a kernel of one work-item, and returns the table that it has filled in. */
+static GBytes *
+run_probe (GstCLClient *client, cl_kernel handle, gsize size, GError **error)
+{
+  GstCLFrameInfo info = gst_cl_frame_info_of_table (size);
+  g_autoptr (GPtrArray) inputs = g_ptr_array_new ();
+  g_autoptr (GArray) launches = gst_cl_launches_new ();
+  GstCLPlaneLaunch *launch = gst_cl_launches_add (launches, handle);
+
+  launch->global_size[0] = launch->global_size[1] = 1;
+  g_array_append_vals (launch->values, &(GstCLValue){ GST_CL_VALUE_OUTPUT }, 1);
+
+  g_autoptr (GstCLNode) node =
+      gst_cl_node_new_kernel (&info, (GstCLStorageSpec){ 0 }, inputs, launches);
+  g_autoptr (GstCLStorage) table = gst_cl_scheduler_compute (node, client, error);
+  return table ? gst_cl_transfer_read_bytes (client, table, error) : NULL;
+}
+
 static cl_kernel
 create (const GstCLProgram *program, const gchar *name, GError **error)
 {
@@ -130,27 +155,19 @@ create (const GstCLProgram *program, const gchar *name, GError **error)
 /* OpenCL has no query for the size of a struct, and not every driver checks it. So a second program
  * computes it. */
 static gboolean
-measure_structs (GstCLKernel *kernel, GstCLArena *arena, const gchar *source, const gchar *flags,
+measure_structs (GstCLKernel *kernel, GstCLClient *client, const gchar *source, const gchar *flags,
     const gchar *probe, GError **error)
 {
   g_autofree gchar *text = g_strdup_printf (
       "%s\nkernel void gst_cl_probe (global uint *gst_cl_sizes)\n{\n%s}\n", source, probe);
-  g_autoptr (GstCLProgram) program = gst_cl_program_get (arena->context, text, flags, error);
-  GstCLLayout layout = { .size = kernel->n_arguments * sizeof (cl_uint) };
-  g_autoptr (GstCLStorage) sizes =
-      program ? gst_cl_storage_new_linear (arena, GST_CL_STORAGE_BUFFER, &layout, error) : NULL;
-  cl_kernel handle = sizes ? create (program, "gst_cl_probe", error) : NULL;
-  GstCLBatch batch;
+  g_autoptr (GstCLProgram) program = build (client, text, flags, error);
+  cl_kernel handle = program ? create (program, "gst_cl_probe", error) : NULL;
 
   if (!handle)
     return FALSE;
-  gst_cl_batch_begin (&batch, arena, GST_CL_QUEUE_COMPUTE);
-  gst_cl_batch_write (&batch, sizes);
-  GST_CL_BATCH_CALL (&batch, clSetKernelArg, handle, 0, sizeof (cl_mem), &sizes->objects[0]);
-  GST_CL_ENQUEUE (&batch, clEnqueueNDRangeKernel, handle, 1, NULL, &(size_t){ 1 }, NULL);
 
   g_autoptr (GBytes) bytes =
-      gst_cl_batch_submit (&batch, error) ? gst_cl_transfer_read_bytes (arena, sizes, error) : NULL;
+      run_probe (client, handle, kernel->n_arguments * sizeof (cl_uint), error);
   clReleaseKernel (handle);
   for (guint i = 0; bytes && i < kernel->n_arguments; i++) {
     if (kernel->arguments[i].size == 0 && kernel->arguments[i].n_dimensions == 0)
@@ -159,12 +176,12 @@ measure_structs (GstCLKernel *kernel, GstCLArena *arena, const gchar *source, co
   return bytes != NULL;
 }
 
-/* `name` may be NULL if the source has one kernel. */
+/* `name` may be NULL if the source has one kernel. The error may be GST_CL_ERROR_NOT_YET. */
 GstCLKernel *
 gst_cl_kernel_new (
-    GstCLArena *arena, const gchar *source, const gchar *flags, const gchar *name, GError **error)
+    GstCLClient *client, const gchar *source, const gchar *flags, const gchar *name, GError **error)
 {
-  g_autoptr (GstCLProgram) program = gst_cl_program_get (arena->context, source, flags, error);
+  g_autoptr (GstCLProgram) program = build (client, source, flags, error);
   if (!program)
     return NULL;
 
@@ -181,10 +198,10 @@ gst_cl_kernel_new (
     if (!read_argument (&kernel->arguments[i], arguments, i, tokens, probe, error))
       return NULL;
   }
-  if (probe->len > 0 && !measure_structs (kernel, arena, source, flags, probe->str, error))
+  if (probe->len > 0 && !measure_structs (kernel, client, source, flags, probe->str, error))
     return NULL;
 
-  cl_device_id device = arena->context->device->id;
+  cl_device_id device = client->context->device->id;
   kernel->handle = create (program, kernel->name, error);
   if (!kernel->handle ||
       !GST_CL_CALL (error, clGetKernelWorkGroupInfo, kernel->handle, device,

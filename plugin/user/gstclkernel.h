@@ -1,4 +1,4 @@
-/* A user's hand-written kernel, and what its arguments are. */
+/* A user's kernel, and what its arguments are. */
 #pragma once
 
 #include "generator/gstcltype.h"
@@ -35,8 +35,8 @@ typedef struct {
   size_t max_group, required_group[3];
 } GstCLKernel;
 
-GstCLKernel *gst_cl_kernel_new (
-    GstCLArena *arena, const gchar *source, const gchar *flags, const gchar *name, GError **error);
+GstCLKernel *gst_cl_kernel_new (GstCLClient *client, const gchar *source, const gchar *flags,
+    const gchar *name, GError **error);
 GstCLKernel *gst_cl_kernel_ref (GstCLKernel *kernel);
 void gst_cl_kernel_unref (GstCLKernel *kernel);
 

@@ -6,6 +6,11 @@
 
 #include <string.h>
 
+/* As GstCLOpTraits.cost: a function such as pow(), a loop, and the taps of a loop. */
+#define CALL_COST 40
+#define LOOP_COST 200
+#define LOOP_TAPS 9
+
 #define PIXEL_AT(dx, dy) "gst_cl_pos.x + (int) (" dx "), gst_cl_pos.y + (int) (" dy ")"
 
 static const gchar *const variables[] = { "c", "pos", "size", "uv", "index", "time", "iteration",
@@ -19,21 +24,21 @@ typedef enum {
   CALL_INPUT,
   CALL_LOOKUP,
   N_CALLS,
-} Call;
+} Builtin;
 
-/* The calls that the statements may make, unless the helpers declare the name themselves. The sides
- * are the previous output, if that is read, and then the inputs after the first. */
+/* The calls that the statements may make, unless the helpers declare the name themselves. After its
+ * first input, the operation gets the previous output if that is read, and then the other pads. */
 static const struct {
   const gchar *name;
   const gchar *macro;
 } calls[N_CALLS] = {
   { "at", "(dx, dy) GST_CL_FETCH (" PIXEL_AT ("dx", "dy") ")" },
   { "sample", "(...) gst_cl_sample_at (GST_CL_ARGS, (float2) (__VA_ARGS__))" },
-  { "previous", "(dx, dy) GST_CL_SIDE_FETCH (0, " PIXEL_AT ("dx", "dy") ", gst_cl_size)" },
+  { "previous", "(dx, dy) GST_CL_FETCH_OF (1, " PIXEL_AT ("dx", "dy") ")" },
   { "state", "(dx, dy) gst_cl_state_at (gst_cl_state, " PIXEL_AT ("dx", "dy") ", gst_cl_size)" },
   { "input",
       "(n) ((n) == 0 ? gst_cl_c : "
-      "GST_CL_SIDE ((int) (n) + gst_cl_has_previous - 1, gst_cl_pos.x, gst_cl_pos.y))" },
+      "GST_CL_PIXEL_OF ((int) (n) + gst_cl_has_previous, gst_cl_pos.x, gst_cl_pos.y))" },
   { "lookup", "(table, x) gst_cl_lookup (table, table##_length, x)" },
 };
 
@@ -44,7 +49,7 @@ typedef struct {
   GHashTable *indexed;
   gboolean calls[N_CALLS];
   gboolean has_state, has_size;
-  guint n_inputs, n_sides;
+  guint n_inputs, n_others;
 } Needs;
 
 static gint
@@ -88,7 +93,7 @@ read_operands (Needs *needs, const GPtrArray *tokens, gboolean directives_only)
         g_ascii_string_to_unsigned (operand, 10, 0, G_MAXINT, &number, NULL))
       needs->n_inputs = MAX (needs->n_inputs, number + 1);
     else
-      needs->n_sides = GST_CL_MAX_PIXEL_INPUTS - 1;
+      needs->n_others = GST_CL_MAX_PIXEL_INPUTS - 1;
   }
 }
 
@@ -108,11 +113,10 @@ read_needs (
   read_operands (needs, statements, FALSE);
   read_operands (needs, helpers, TRUE);
 
-  needs->n_sides = MAX (needs->n_sides + 1, needs->n_inputs) - 1 + needs->calls[CALL_PREVIOUS];
+  needs->n_others = MAX (needs->n_others + 1, needs->n_inputs) - 1 + needs->calls[CALL_PREVIOUS];
   needs->has_state = needs->calls[CALL_STATE] ||
       (reaches (needs, "next_state") && !g_hash_table_contains (declared, "next_state"));
-  needs->has_size = reaches (needs, "size") || reaches (needs, "uv") || needs->has_state ||
-      needs->calls[CALL_PREVIOUS];
+  needs->has_size = reaches (needs, "size") || reaches (needs, "uv") || needs->has_state;
 }
 
 static gboolean
@@ -220,6 +224,49 @@ trim_statements (const gchar *statements, const GPtrArray *tokens)
   return g_strdup_printf ("%.*s\n%s", (gint) last->end, statements, last->in_directive ? "\n" : "");
 }
 
+/* A guess, from the operators and calls that are written out. A loop may do far more. */
+static guint
+estimate_cost (const GPtrArray *tokens)
+{
+  static const gchar *const cheap[] = { "if", "return", "float", "int", "abs", "fabs", "min", "max",
+    "fmin", "fmax", "clamp", "mix", "mad", "step", "select", "dot", "at", "sample", "input", NULL };
+  guint cost = 0;
+
+  for (guint i = 0; i < tokens->len; i++) {
+    const GstCLToken *token = tokens->pdata[i];
+    const gchar *text = token->text;
+
+    if (g_str_equal (text, "for") || g_str_equal (text, "while") || g_str_equal (text, "goto"))
+      cost += LOOP_COST;
+    else if (g_ascii_isalpha (*text) && *gst_cl_tokens_text (tokens, i + 1) == '(')
+      cost += g_strv_contains (cheap, text) ? 2 : CALL_COST;
+    else if (strchr ("+-*/?[", *text))
+      cost += strchr ("/[", *text) ? 4 : 1;
+  }
+  return MIN (cost, G_MAXUINT16);
+}
+
+static guint
+count_taps (const GPtrArray *tokens)
+{
+  guint taps = 0;
+
+  for (guint i = 0; i < tokens->len; i++)
+    taps += g_str_equal (gst_cl_tokens_text (tokens, i), "at") +
+        4 * g_str_equal (gst_cl_tokens_text (tokens, i), "sample");
+  return taps;
+}
+
+static gchar *
+name_function (const gchar *const *texts)
+{
+  g_autoptr (GChecksum) sum = g_checksum_new (G_CHECKSUM_SHA256);
+
+  for (; *texts; texts++)
+    g_checksum_update (sum, (const guchar *) *texts, (gssize) strlen (*texts) + 1);
+  return g_strdup_printf ("gst_cl_pixel_%.32s", g_checksum_get_string (sum));
+}
+
 /* `statements` and `helpers` are as gstclsource.h gives them. */
 GstCLOp *
 gst_cl_pixel_op_new (const gchar *statements, const gchar *helpers, const gchar *flags,
@@ -261,15 +308,23 @@ gst_cl_pixel_op_new (const gchar *statements, const gchar *helpers, const gchar 
 
   g_autofree gchar *trimmed = trim_statements (statements, statement_tokens);
   g_autofree gchar *body = write_body (trimmed, &needs, macros);
-  g_autofree gchar *function = g_strdup_printf ("gst_cl_pixel_%016" G_GINT64_MODIFIER "x",
-      gst_cl_digest_of_texts ((const gchar *[]){ params, body, helpers, flags, NULL }));
+  g_autofree gchar *function =
+      name_function ((const gchar *[]){ params, body, helpers, flags, NULL });
   user->prototype = g_strdup_printf ("GST_CL_INLINE float4 %s (%s)", function, params);
   user->definition =
       g_strdup_printf ("#line 1 \"uniforms\"\n%s%s\n%s", defines, user->prototype, body);
 
   gboolean gathers = needs.calls[CALL_AT] || needs.calls[CALL_SAMPLE];
   gboolean loops = reaches (&needs, "for") || reaches (&needs, "while");
-  return gst_cl_op_new (gathers ? GST_CL_OP_GATHER : GST_CL_OP_POINT,
-      gathers && loops ? GST_CL_OP_WIDE : 0, needs.n_sides, function, helpers, user->prototype,
-      user);
+  GstCLOpTraits traits = { GST_CL_OP_POINT,
+    .cost = 1 + estimate_cost (statement_tokens) + estimate_cost (helper_tokens),
+    .n_inputs = 1 + needs.n_others };
+
+  if (gathers) {
+    traits.kind = GST_CL_OP_GATHER;
+    traits.flags = loops ? GST_CL_OP_WIDE : 0;
+    traits.taps =
+        (count_taps (statement_tokens) + count_taps (helper_tokens)) * (loops ? LOOP_TAPS : 1);
+  }
+  return gst_cl_op_new (traits, function, helpers, user);
 }

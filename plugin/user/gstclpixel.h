@@ -1,10 +1,10 @@
 /* Makes an operation of a user's `pixel` statements. */
 #pragma once
 
-#include "graph/gstclpass.h"
+#include "generator/gstclop.h"
 
-/* The first is no side, which leaves one for the previous output. */
-#define GST_CL_MAX_PIXEL_INPUTS GST_CL_MAX_SIDES
+/* That leaves one of an operation's inputs for the previous output. */
+#define GST_CL_MAX_PIXEL_INPUTS (GST_CL_MAX_OP_INPUTS - 1)
 
 /* `helpers` may be "". The operation has a number for each uniform that the statements use, or a
  * table and then its length. */

@@ -5,17 +5,16 @@
 #include "gstclroute.h"
 
 #include "base/gstclscale.h"
-#include "memory/gstclimage.h"
+#include "graph/gstclcost.h"
+#include "graph/gstclscheduler.h"
 
-struct _GstCLRoute {
-  GstCLCommon *common;
-  const GstCLRunnable *runnable;
-  guint n_inputs;
+typedef struct {
+  GstCLRunnable *runnable;
   /* From each input to what the code sees, and from what the code makes to the output. */
   GstCLPlan *before[GST_CL_MAX_INPUTS], *after;
   /* For pixel code, between those. */
   GstCLStep *step;
-};
+} Route;
 
 static GstCLFrameInfo
 in_floats (const GstCLFrameInfo *info)
@@ -45,34 +44,34 @@ planes_correspond (const GstCLFrameInfo *in, const GstCLFrameInfo *out)
 }
 
 static gboolean
-is_image (const GstCLBoundKernel *call, GstCLRole role, guint number)
+is_image (const GstCLBoundKernel *kernel, GstCLRole role, guint number)
 {
-  const GstCLArgument *argument = gst_cl_bound_kernel_find (call, role, (gint) number);
+  const GstCLArgument *argument = gst_cl_bound_kernel_find (kernel, role, (gint) number);
 
   return argument && argument->n_dimensions > 0;
 }
 
 /* Changes `seen`, which starts as the inputs, and returns what the kernel makes. */
 static GstCLFrameInfo
-view_for_call (const GstCLBoundKernel *call, GstCLFrameInfo *seen, const GstCLFrameInfo *out)
+view_for_kernel (const GstCLBoundKernel *kernel, GstCLFrameInfo *seen, const GstCLFrameInfo *out)
 {
   gboolean by_plane = TRUE;
   GstCLFrameInfo made = *out;
 
-  if (!gst_cl_bound_kernel_find (call, GST_CL_ROLE_OUTPUT, 0))
+  if (!gst_cl_bound_kernel_find (kernel, GST_CL_ROLE_OUTPUT, 0))
     return seen[0];
-  for (guint i = 0; i < call->n_inputs && is_image (call, GST_CL_ROLE_OUTPUT, 0); i++)
+  for (guint i = 0; i < kernel->n_inputs && is_image (kernel, GST_CL_ROLE_OUTPUT, 0); i++)
     by_plane =
-        by_plane && (!is_image (call, GST_CL_ROLE_INPUT, i) || planes_correspond (&seen[i], out));
+        by_plane && (!is_image (kernel, GST_CL_ROLE_INPUT, i) || planes_correspond (&seen[i], out));
 
   if (by_plane) {
     /* The kernel knows nothing of a change of range or matrix. */
-    if (call->n_inputs > 0 && seen[0].format == out->format)
+    if (kernel->n_inputs > 0 && seen[0].format == out->format)
       made.color = seen[0].color;
     return made;
   }
-  for (guint i = 0; i < call->n_inputs; i++) {
-    if (is_image (call, GST_CL_ROLE_INPUT, i) && !is_one_rgb_image (&seen[i]))
+  for (guint i = 0; i < kernel->n_inputs; i++) {
+    if (is_image (kernel, GST_CL_ROLE_INPUT, i) && !is_one_rgb_image (&seen[i]))
       seen[i] = in_floats (&seen[i]);
   }
   return is_one_rgb_image (out) ? made : in_floats (out);
@@ -82,28 +81,89 @@ static GstCLPlan *
 plan_between (
     GstCLCommon *common, const GstCLFrameInfo *in, const GstCLFrameInfo *out, GError **error)
 {
-  GstCLPlan *plan = gst_cl_plan_new (common, in, out);
+  GstCLPlan *plan = gst_cl_plan_new (common, in, 1, out);
 
   if (!gst_cl_plan_add_scale (plan, GST_CL_SCALE_BILINEAR, out, error))
     g_clear_pointer (&plan, gst_cl_plan_free);
   return plan;
 }
 
-/* `runnable` must outlive the route. With no inputs, the first is taken to be blank. */
-GstCLRoute *
-gst_cl_route_new (GstCLCommon *common, const GstCLRunnable *runnable, GstCLMemory *const *inputs,
-    guint n_inputs, const GstCLFrameInfo *out, GError **error)
+gboolean
+gst_cl_route_check_inputs (const GstCLRunnable *runnable, guint n_inputs, GError **error)
 {
-  g_autoptr (GstCLRoute) route = g_new0 (GstCLRoute, 1);
-  g_autofree GstCLFrameInfo *seen = g_new (GstCLFrameInfo, MAX (n_inputs, 1));
+  const gchar *has = n_inputs == 1 ? "input" : "inputs";
+
+  if (n_inputs > GST_CL_MAX_INPUTS)
+    return GST_CL_FAIL (error, GST_CL_ERROR_SETTINGS, "There are %u inputs, and the limit is %d",
+        n_inputs, GST_CL_MAX_INPUTS);
+  if (runnable->step && runnable->step->op->user->n_inputs > n_inputs)
+    return GST_CL_FAIL (error, GST_CL_ERROR_SETTINGS,
+        "The code reads input(%u), and the element has %u %s, counted from 0",
+        runnable->step->op->user->n_inputs - 1, n_inputs, has);
+  if (!runnable->kernel)
+    return TRUE;
+
+  const GstCLArgument *spare =
+      gst_cl_bound_kernel_find (runnable->kernel, GST_CL_ROLE_INPUT, (gint) n_inputs);
+  if (spare)
+    return GST_CL_FAIL (error, GST_CL_ERROR_SETTINGS,
+        "Cannot bind the kernel's argument \"%s\" (%s). It has no value: the element has %u %s, "
+        "and no uniform of that name",
+        spare->name, spare->type_name, n_inputs, has);
+  return n_inputs > 0 || gst_cl_bound_kernel_find (runnable->kernel, GST_CL_ROLE_OUTPUT, 0) ||
+      GST_CL_FAIL (error, GST_CL_ERROR_SETTINGS,
+          "A source's kernel needs a write_only image2d_t, or a global pointer called dst");
+}
+
+/* Whether the kernel can run on such frames. */
+static gboolean
+check_frames (const GstCLPlan *plan, const GstCLBoundKernel *kernel, const GstCLFrameInfo *seen,
+    const GstCLFrameInfo *made, GError **error)
+{
+  GstCLContext *context = plan->common->client->context;
+  gboolean writes_images = is_image (kernel, GST_CL_ROLE_OUTPUT, 0);
+  gboolean ok = !writes_images || gst_cl_image_check_size (context, made, error);
+
+  for (guint i = 0; ok && i < kernel->n_inputs; i++)
+    ok = !is_image (kernel, GST_CL_ROLE_INPUT, i) ||
+        gst_cl_image_check_size (context, &seen[i], error);
+  if (!ok || !gst_cl_bound_kernel_copies_planes (kernel, made))
+    return ok;
+  return (plan->n_inputs > 0 && gst_cl_frame_info_same_shape (seen, made) &&
+             (kernel->n_inputs == 0 || is_image (kernel, GST_CL_ROLE_INPUT, 0) == writes_images)) ||
+      GST_CL_FAIL (error, GST_CL_ERROR_SETTINGS,
+          "planes=%u copies some planes, so the output must have the input's size and format, and "
+          "both must be images or both pointers",
+          kernel->options.planes);
+}
+
+static void
+route_free (Route *route)
+{
+  for (guint i = 0; i < GST_CL_MAX_INPUTS; i++)
+    g_clear_pointer (&route->before[i], gst_cl_plan_free);
+  g_clear_pointer (&route->after, gst_cl_plan_free);
+  g_clear_pointer (&route->step, gst_cl_step_unref);
+  gst_cl_runnable_unref (route->runnable);
+  g_free (route);
+}
+
+/* With no inputs, the first is taken to be blank. */
+gboolean
+gst_cl_route_plan (GstCLPlan *plan, GstCLRunnable *runnable, GError **error)
+{
+  const GstCLFrameInfo *out = plan->out;
+  g_autofree GstCLFrameInfo *seen = g_new (GstCLFrameInfo, MAX (plan->n_inputs, 1));
+  Route *route = plan->data = g_new0 (Route, 1);
   GstCLFrameInfo made = *out;
 
-  route->common = common;
-  route->runnable = runnable;
-  route->n_inputs = n_inputs;
+  plan->free_data = (GDestroyNotify) route_free;
+  route->runnable = g_atomic_rc_box_acquire (runnable);
+  if (!gst_cl_route_check_inputs (runnable, plan->n_inputs, error))
+    return FALSE;
   seen[0] = in_floats (out);
-  for (guint i = 0; i < n_inputs; i++) {
-    seen[i] = inputs[i]->info;
+  for (guint i = 0; i < plan->n_inputs; i++) {
+    seen[i] = plan->in[i];
     if (runnable->step && (seen[i].width != out->width || seen[i].height != out->height))
       seen[i] = gst_cl_frame_info_in_floats (&seen[i], out->width, out->height);
   }
@@ -111,72 +171,70 @@ gst_cl_route_new (GstCLCommon *common, const GstCLRunnable *runnable, GstCLMemor
   if (runnable->step)
     route->step = gst_cl_step_copy (runnable->step, &seen[0], out);
   else
-    made = runnable->call ? view_for_call (runnable->call, seen, out) : seen[0];
+    made = runnable->kernel ? view_for_kernel (runnable->kernel, seen, out) : seen[0];
+  if (runnable->kernel && !check_frames (plan, runnable->kernel, seen, &made, error))
+    return FALSE;
 
-  for (guint i = 0; i < n_inputs; i++) {
-    route->before[i] = plan_between (common, &inputs[i]->info, &seen[i], error);
+  for (guint i = 0; i < plan->n_inputs; i++) {
+    route->before[i] = plan_between (plan->common, &plan->in[i], &seen[i], error);
     if (!route->before[i])
-      return NULL;
+      return FALSE;
   }
-  route->after = plan_between (common, &made, out, error);
-  return route->after ? g_steal_pointer (&route) : NULL;
+  if (plan->n_inputs > 0)
+    plan->placement = gst_cl_placement_stretch (plan->in, out);
+  route->after = plan_between (plan->common, &made, out, error);
+  return route->after != NULL;
 }
 
+/* New code or new caps may need their frames scaled, or moved into images and out again. */
 void
-gst_cl_route_free (GstCLRoute *route)
+gst_cl_route_foresee (GstCLPlan *plan)
 {
-  for (guint i = 0; i < route->n_inputs; i++)
-    g_clear_pointer (&route->before[i], gst_cl_plan_free);
-  g_clear_pointer (&route->after, gst_cl_plan_free);
-  g_clear_pointer (&route->step, gst_cl_step_unref);
-  g_free (route);
+  GstCLClient *client = plan->common->client;
+
+  if (!gst_cl_plan_foresees_any_caps (plan))
+    return;
+  gst_cl_plan_foresee_scale (plan, plan->out);
+  if (client->context->max_image_width == 0)
+    return;
+
+  g_autoptr (GstCLNode) frame = gst_cl_node_new_given (plan->out, NULL);
+  g_autoptr (GstCLNode) images = gst_cl_node_store_as (frame, (GstCLStorageSpec){ TRUE, 1, 1 });
+  g_autoptr (GstCLNode) back = gst_cl_node_convert (images, plan->out, client);
+  gst_cl_scheduler_foresee (back, client);
 }
 
-gboolean
-gst_cl_route_fits (
-    const GstCLRoute *route, GstCLMemory *const *inputs, guint n_inputs, const GstCLFrameInfo *out)
+static GstCLNode *
+run_code (const Route *route, GstCLRun *run, GError **error)
 {
-  gboolean fits = n_inputs == route->n_inputs && gst_cl_frame_info_equal (route->after->out, out);
+  const GstCLBoundKernel *kernel = route->runnable->kernel;
 
-  for (guint i = 0; fits && i < n_inputs; i++)
-    fits = gst_cl_frame_info_equal (route->before[i]->in, &inputs[i]->info);
-  return fits;
+  /* Then the frame is read by the kernel, and again downstream. */
+  if (kernel && !gst_cl_bound_kernel_find (kernel, GST_CL_ROLE_OUTPUT, 0))
+    gst_cl_node_take (
+        &run->inputs[0], gst_cl_cost_share (run->inputs[0], 2, run->common->client->context));
+  if (kernel)
+    return gst_cl_run_kernel (run, error);
+  return route->step ? gst_cl_run_pixel_code (run, route->step, error)
+                     : gst_cl_node_ref (run->inputs[0]);
 }
 
-const GstCLFrameInfo *
-gst_cl_route_get_made (const GstCLRoute *route)
-{
-  return route->after->in;
-}
-
-static GstCLMemory *
-launch (const GstCLRoute *route, GstCLScene *scene, GError **error)
-{
-  if (route->runnable->call)
-    return gst_cl_launch_call (route->runnable->call, scene, error);
-  if (route->n_inputs == 0)
-    scene->inputs[0] =
-        gst_cl_recipe_new_blank (scene->out->width, scene->out->height, scene->arena);
-  return route->step ? gst_cl_launch_pixel (route->step, route->runnable->iterations, scene, error)
-                     : gst_cl_memory_ref (scene->inputs[0]);
-}
-
-GstCLMemory *
-gst_cl_route_run (const GstCLRoute *route, GstCLMemory *const *inputs, GstCLHistory *history,
+/* *result is set if the code is a kernel that has one. */
+GstCLNode *
+gst_cl_route_run (const GstCLPlan *plan, GstCLNode *const *inputs, GstCLState *state,
     GBytes **result, GError **error)
 {
-  GstCLScene scene = { route->common->arena, route->common->moment, history,
-    .out = route->after->in };
-  gboolean ok = TRUE;
+  const Route *route = plan->data;
+  GstCLRun run = { plan->common, route->runnable, state, .out = route->after->in };
 
-  for (guint i = 0; ok && i < route->n_inputs; i++) {
-    scene.inputs[i] = gst_cl_plan_apply (route->before[i], inputs[i], error);
-    ok = scene.inputs[i] != NULL;
-  }
+  for (guint i = 0; i < plan->n_inputs; i++)
+    run.inputs[i] = gst_cl_plan_apply (route->before[i], &inputs[i]);
+  if (plan->n_inputs == 0)
+    run.inputs[0] = gst_cl_node_new_blank (run.out->width, run.out->height);
 
-  g_autoptr (GstCLMemory) made = ok ? launch (route, &scene, error) : NULL;
-  for (guint i = 0; i < MAX (route->n_inputs, 1); i++)
-    g_clear_pointer (&scene.inputs[i], gst_cl_memory_unref);
-  *result = scene.result;
-  return made ? gst_cl_plan_apply (route->after, made, error) : NULL;
+  g_autoptr (GstCLNode) made = run_code (route, &run, error);
+  for (guint i = 0; i < MAX (plan->n_inputs, 1); i++)
+    gst_cl_node_unref (run.inputs[i]);
+  *result = run.result;
+  return made ? gst_cl_plan_apply (route->after, &made) : NULL;
 }

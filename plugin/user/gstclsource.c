@@ -1,11 +1,10 @@
-/* Reads users' code and our own. Included files are pasted in, so that every cache, the drivers'
+/* Reads users' code. Included files are pasted in, so that every cache, the drivers'
  * too, sees a change to one; #line keeps the compiler's messages pointing at the right place. */
 #include "gstclsource.h"
 
 #include "base/gstclfile.h"
 #include "generator/gstcltokens.h"
 
-#include <gio/gio.h>
 #include <string.h>
 
 #define MAX_SOURCE_BYTES (16 << 20)
@@ -201,16 +200,4 @@ gchar *
 gst_cl_source_from_file (const gchar *path, const GstCLOptions *options, GError **error)
 {
   return expand (NULL, path, options, error);
-}
-
-/* A file of kernels/. The text is static. */
-const gchar *
-gst_cl_source_builtin (const gchar *file)
-{
-  g_autofree gchar *path = g_strconcat ("/gst-cl/", file, NULL);
-  /* Not through the generated getter, which gives NULL while another thread registers the data. */
-  g_autoptr (GBytes) bytes = g_resources_lookup_data (path, 0, NULL);
-
-  g_assert (bytes);
-  return g_bytes_get_data (bytes, NULL);
 }

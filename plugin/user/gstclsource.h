@@ -18,6 +18,4 @@ gchar *gst_cl_source_from_text (
     const gchar *text, const gchar *label, const GstCLOptions *options, GError **error);
 gchar *gst_cl_source_from_file (const gchar *path, const GstCLOptions *options, GError **error);
 
-const gchar *gst_cl_source_builtin (const gchar *file);
-
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstCLOptions, gst_cl_options_free)

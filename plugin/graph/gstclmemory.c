@@ -1,7 +1,8 @@
 /* GstCLMemory and its allocator: the frame's states, and what a map does to them. */
 #include "gstclmemory.h"
 
-#include "gstcltransfer.h"
+#include "gstclscheduler.h"
+#include "memory/gstcltransfer.h"
 
 #include <string.h>
 
@@ -32,35 +33,35 @@ the_allocator (void)
 }
 
 static GstCLMemory *
-memory_new (GstCLArena *arena, const GstCLFrameInfo *info)
+memory_new (GstCLClient *client, const GstCLFrameInfo *info)
 {
-  GstCLMemory *memory = g_atomic_rc_box_alloc0 (sizeof *memory);
+  GstCLMemory *memory = g_new0 (GstCLMemory, 1);
 
   gst_memory_init (
       &memory->parent, 0, the_allocator (), NULL, info->layout.size, 0, 0, info->layout.size);
   memory->info = *info;
-  memory->arena = gst_cl_arena_ref (arena);
+  memory->client = gst_cl_client_ref (client);
+  gst_object_ref (client->context);
   g_mutex_init (&memory->lock);
   return memory;
 }
 
-/* Takes over `pending`. */
 GstCLMemory *
-gst_cl_memory_new_pending (GstCLArena *arena, const GstCLFrameInfo *info, GstCLPending *pending)
+gst_cl_memory_new (GstCLClient *client, GstCLNode *node)
 {
-  GstCLMemory *memory = memory_new (arena, info);
+  GstCLMemory *memory = memory_new (client, &node->info);
 
-  memory->pending = pending;
+  memory->node = gst_cl_node_ref (node);
   return memory;
 }
 
 /* Takes over `device`. */
 GstCLMemory *
-gst_cl_memory_new_on_device (GstCLArena *arena, const GstCLFrameInfo *info, GstCLStorage *device)
+gst_cl_memory_new_stored (GstCLClient *client, const GstCLFrameInfo *info, GstCLStorage *device)
 {
-  GstCLMemory *memory = memory_new (arena, info);
+  GstCLMemory *memory = memory_new (client, info);
 
-  memory->device = device;
+  memory->node = gst_cl_node_new_given (info, device);
   return memory;
 }
 
@@ -77,64 +78,46 @@ gst_cl_memory_of (GstBuffer *buffer)
   return (GstCLMemory *) memory;
 }
 
-static void
-drop_pending (GstCLMemory *memory)
+static gboolean
+ensure_node (GstCLMemory *memory, GstCLClient *client, GError **error)
 {
-  if (memory->pending)
-    memory->pending->unref (memory->pending);
-  memory->pending = NULL;
-}
+  GstCLStorage *device =
+      memory->node ? NULL : gst_cl_transfer_to_device (client, memory->host, &memory->info, error);
 
-static void
-drop_all_but_host (GstCLMemory *memory)
-{
-  drop_pending (memory);
-  g_clear_pointer (&memory->device, gst_cl_storage_unref);
+  if (device)
+    memory->node = gst_cl_node_new_given (&memory->info, device);
+  return memory->node != NULL;
 }
 
 static gboolean
-ensure_device (GstCLMemory *memory, GstCLArena *arena, GError **error)
+ensure_host (GstCLMemory *memory, GstCLClient *client, GError **error)
 {
-  if (memory->device)
-    return TRUE;
-  if (memory->pending)
-    memory->device = memory->pending->compute (memory->pending, arena, error);
-  else
-    memory->device = gst_cl_transfer_to_device (arena, memory->host, &memory->info, error);
-  return memory->device != NULL;
-}
+  g_autoptr (GstCLStorage) device =
+      memory->host ? NULL : gst_cl_scheduler_compute (memory->node, client, error);
 
-static gboolean
-ensure_host (GstCLMemory *memory, GstCLArena *arena, GError **error)
-{
-  if (!memory->host && ensure_device (memory, arena, error))
-    memory->host = gst_cl_transfer_to_host (arena, memory->device, &memory->info, error);
+  if (device)
+    memory->host = gst_cl_transfer_to_host (client, device, &memory->info, error);
   return memory->host != NULL;
 }
 
-gboolean
-gst_cl_memory_is_pending (GstCLMemory *memory)
+/* Starts an upload if need be. `client` must be on the memory's context. */
+GstCLNode *
+gst_cl_memory_get_node (GstCLMemory *memory, GstCLClient *client, GError **error)
 {
   GST_CL_HOLD (&memory->lock);
 
-  return memory->pending != NULL;
+  return ensure_node (memory, client, error) ? gst_cl_node_ref (memory->node) : NULL;
 }
 
-GstCLPending *
-gst_cl_memory_get_pending (GstCLMemory *memory)
-{
-  GST_CL_HOLD (&memory->lock);
-
-  return memory->pending ? g_atomic_rc_box_acquire (memory->pending) : NULL;
-}
-
-/* Starts whatever puts the frame on the device. `arena` must be on the memory's context. */
+/* For an application: starts whatever puts the frame into a buffer on the device. */
 GstCLStorage *
-gst_cl_memory_get_device (GstCLMemory *memory, GstCLArena *arena, GError **error)
+gst_cl_memory_get_device (GstCLMemory *memory, GError **error)
 {
-  GST_CL_HOLD (&memory->lock);
+  g_autoptr (GstCLNode) node = gst_cl_memory_get_node (memory, memory->client, error);
 
-  return ensure_device (memory, arena, error) ? gst_cl_storage_ref (memory->device) : NULL;
+  if (node && node->spec.is_image)
+    gst_cl_node_take (&node, gst_cl_node_convert (node, &node->info, memory->client));
+  return node ? gst_cl_scheduler_compute (node, memory->client, error) : NULL;
 }
 
 /* Whether using the frame on the device would take an upload. */
@@ -143,73 +126,79 @@ gst_cl_memory_is_only_on_host (GstCLMemory *memory)
 {
   GST_CL_HOLD (&memory->lock);
 
-  return !memory->pending && !memory->device;
+  return !memory->node;
 }
 
-/* Makes `device` the frame's one copy, for an application that is about to change it. */
-void
-gst_cl_memory_replace (GstCLMemory *memory, GstCLStorage *device)
+/* The frame's present storage on the device, if it is a buffer of the default layout that nobody
+ * else sees. The memory's node is then gone. */
+static GstCLStorage *
+steal_device (GstCLMemory *memory)
 {
-  GST_CL_HOLD (&memory->lock);
-
-  gst_cl_storage_ref (device);
-  drop_all_but_host (memory);
-  g_clear_pointer (&memory->host, gst_cl_storage_unref);
-  memory->device = device;
-}
-
-/* For an application that is about to change the frame: its storage on the device, if that is a
- * buffer of the default layout that nobody else sees. */
-GstCLStorage *
-gst_cl_memory_get_exclusive (GstCLMemory *memory)
-{
-  GST_CL_HOLD (&memory->lock);
-  GstCLStorage *device = memory->device;
-
-  /* A job holds what it writes. */
-  if (!device || !gst_cl_storage_wait (device, NULL))
+  if (!memory->node || !memory->node->result)
     return NULL;
-  drop_pending (memory);
+
+  GstCLStorage *device = gst_cl_scheduler_compute (memory->node, memory->client, NULL);
+  if (!device)
+    return NULL;
+  g_clear_pointer (&memory->node, gst_cl_node_unref);
   if (memory->host == device)
     g_clear_pointer (&memory->host, gst_cl_storage_unref);
-  return gst_cl_storage_is_writable (device) &&
-          gst_cl_storage_has_default_layout (device, &memory->info)
-      ? gst_cl_storage_ref (device)
-      : NULL;
+  /* The job that writes it holds it until then. */
+  if (gst_cl_storage_wait (device, NULL) && gst_cl_storage_is_writable (device) &&
+      gst_cl_storage_has_default_layout (device, &memory->info))
+    return device;
+  memory->node = gst_cl_node_new_given (&memory->info, device);
+  return NULL;
+}
+
+/* For an application that is about to change the frame: a buffer that becomes its only copy.
+ * Storage that a pipeline still reads is left to it. */
+GstCLStorage *
+gst_cl_memory_take_for_writing (GstCLMemory *memory, gboolean keeps_pixels, GError **error)
+{
+  GST_CL_HOLD (&memory->lock);
+  GstCLClient *client = memory->client;
+  GstCLStorage *device = steal_device (memory);
+
+  if (!device && !keeps_pixels) {
+    device = gst_cl_storage_new (client, GST_CL_STORAGE_BUFFER, &memory->info, error);
+  } else if (!device && ensure_node (memory, client, error)) {
+    g_autoptr (GstCLNode) copy = gst_cl_node_convert (memory->node, &memory->info, client);
+
+    device = gst_cl_scheduler_compute (copy, client, error);
+  }
+  if (!device)
+    return NULL;
+  g_clear_pointer (&memory->host, gst_cl_storage_unref);
+  gst_cl_node_take (
+      &memory->node, gst_cl_node_new_given (&memory->info, gst_cl_storage_ref (device)));
+  return device;
 }
 
 /* Starts the download. The result holds nothing on the device, and its map waits. */
 GstCLMemory *
-gst_cl_memory_download (GstCLMemory *memory, GstCLArena *arena, GError **error)
+gst_cl_memory_download (GstCLMemory *memory, GstCLClient *client, GError **error)
 {
   GST_CL_HOLD (&memory->lock);
 
-  if (!ensure_host (memory, arena, error))
+  if (!ensure_host (memory, client, error))
     return NULL;
 
-  GstCLMemory *result = memory_new (arena, &memory->info);
+  GstCLMemory *result = memory_new (client, &memory->info);
   result->host = gst_cl_storage_ref (memory->host);
   return result;
-}
-
-/* Waits for a small tensor to be in host storage. That does not count as a download. */
-GstCLStorage *
-gst_cl_memory_read_tensor (GstCLMemory *memory, GstCLArena *arena, GError **error)
-{
-  g_autoptr (GstCLStorage) device = gst_cl_memory_get_device (memory, arena, error);
-
-  return device ? gst_cl_transfer_read (arena, device, error) : NULL;
 }
 
 /* Gives the memory host storage that nobody else sees. The pixels must have arrived. */
 static gboolean
 detach (GstCLMemory *memory, GError **error)
 {
-  drop_all_but_host (memory);
+  g_clear_pointer (&memory->node, gst_cl_node_unref);
   if (gst_cl_storage_is_writable (memory->host))
     return TRUE;
 
-  GstCLStorage *own = gst_cl_storage_new (memory->arena, GST_CL_STORAGE_HOST, &memory->info, error);
+  GstCLStorage *own =
+      gst_cl_storage_new (memory->client, GST_CL_STORAGE_HOST, &memory->info, error);
   if (!own)
     return FALSE;
   memcpy (own->data, memory->host->data, memory->info.layout.size);
@@ -223,7 +212,7 @@ map (GstCLMemory *memory, gboolean write, GError **error)
 {
   GST_CL_HOLD (&memory->lock);
 
-  if (!ensure_host (memory, memory->arena, error))
+  if (!ensure_host (memory, memory->client, error))
     return NULL;
 
   /* Another branch may want the frame meanwhile. The host storage stays: only a map for writing
@@ -247,7 +236,7 @@ gst_cl_memory_map (GstMemory *parent, GstMapInfo *info, gsize maxsize)
   gpointer data = map (memory, (info->flags & GST_MAP_WRITE) != 0, &error);
 
   if (error)
-    gst_cl_client_fail (memory->arena->client, error);
+    gst_cl_client_fail (memory->client, error);
   return data;
 }
 
@@ -261,7 +250,7 @@ gst_cl_memory_unmap (GstMemory *parent, GstMapInfo *info)
 
   GST_CL_HOLD (&memory->lock);
   memory->n_writers--;
-  drop_all_but_host (memory);
+  g_clear_pointer (&memory->node, gst_cl_node_unref);
 }
 
 static GstMemory *
@@ -288,9 +277,8 @@ gst_cl_memory_copy (GstMemory *parent, gssize offset, gssize size)
 
   g_mutex_lock (&memory->lock);
   if ((gsize) size == parent->maxsize && memory->n_writers == 0) {
-    copy = memory_new (memory->arena, &memory->info);
-    copy->pending = memory->pending ? g_atomic_rc_box_acquire (memory->pending) : NULL;
-    copy->device = memory->device ? gst_cl_storage_ref (memory->device) : NULL;
+    copy = memory_new (memory->client, &memory->info);
+    copy->node = memory->node ? gst_cl_node_ref (memory->node) : NULL;
     copy->host = memory->host ? gst_cl_storage_ref (memory->host) : NULL;
   }
   g_mutex_unlock (&memory->lock);
@@ -309,11 +297,12 @@ gst_cl_allocator_free (GstAllocator *allocator, GstMemory *parent)
 {
   GstCLMemory *memory = (GstCLMemory *) parent;
 
-  drop_all_but_host (memory);
+  g_clear_pointer (&memory->node, gst_cl_node_unref);
   g_clear_pointer (&memory->host, gst_cl_storage_unref);
-  gst_cl_arena_unref (memory->arena);
+  gst_object_unref (memory->client->context);
+  gst_cl_client_unref (memory->client);
   g_mutex_clear (&memory->lock);
-  g_atomic_rc_box_release (memory);
+  g_free (memory);
 }
 
 static void

@@ -1,0 +1,192 @@
+/* Estimates a pass's time from its steps and the kind of device alone, so that where a pass ends
+ * never depends on timing. The unit is that of GstCLOpTraits.cost. `./run bench fusion` checks the
+ * result.
+ *
+ * A fused step is computed again for every tap of a gather after it, and for every pixel of an
+ * enlarged output. Against that, a pass of its own costs a launch, a store and a load. */
+#include "gstclcost.h"
+
+/* For one pixel. */
+#define LOAD_WORD 4.
+#define STORE_WORD 5.
+#define CONVERT 3.
+/* Factors. */
+#define DOWN_A_COLUMN 2
+#define WITHOUT_VECTORS 4
+#define NEXT_TO_NOTHING 1.04
+
+static gdouble
+launch_cost (const GstCLContext *context)
+{
+  return context->loops_over_rows ? 3e5 : 1e7;
+}
+
+/* The loads for one pixel. Interpolated chroma takes two samples along each axis. */
+static gdouble
+count_words (const GstCLFormat *format, GstCLChroma chroma_x, GstCLChroma chroma_y)
+{
+  gdouble words = 0;
+
+  for (guint p = 0; format->planes[p]; p++) {
+    guint bytes = gst_cl_format_unit_bytes (format, p), in_unit = bytes == 3 ? 3 : (bytes + 3) / 4;
+
+    if (gst_cl_format_plane_is_subsampled (format, p))
+      in_unit =
+          (in_unit << (chroma_x > GST_CL_CHROMA_REPEATED) << (chroma_y > GST_CL_CHROMA_REPEATED)) +
+          (p == 0);
+    words += in_unit;
+  }
+  return words;
+}
+
+static gdouble
+count_loads (const GstCLPass *pass)
+{
+  GstCLFrameKey source = gst_cl_pass_describe_view (pass, &pass->source);
+
+  if (source.access == GST_CL_ACCESS_BLANK)
+    return 0;
+  /* Straight from the source, chroma is sampled on its own grid. */
+  return pass->n_nodes > 0 && gst_cl_op_has (pass->nodes[0]->step->op, GST_CL_OP_SAMPLES)
+      ? count_words (source.encoding.format, 0, 0)
+      : count_words (source.encoding.format, source.chroma_x, source.chroma_y);
+}
+
+static gdouble
+estimate (const GstCLPass *pass, const GstCLContext *context)
+{
+  const GstCLFrameInfo *out = &pass->target.info;
+  GstCLFrameKey target = gst_cl_pass_describe_view (pass, &pass->target);
+  gboolean on_cpu = context->loops_over_rows, needs_rows = FALSE;
+  gdouble loads = count_loads (pass), work = 0;
+
+  for (guint i = 0; i < pass->n_nodes; i++) {
+    const GstCLStep *step = pass->nodes[i]->step;
+    const GstCLOp *op = step->op;
+
+    if (!op ||
+        (!gst_cl_op_has (op, GST_CL_OP_ANY_SPACE) && step->in.format->model == GST_CL_MODEL_YUV))
+      work += op ? 2 * CONVERT : CONVERT;
+    if (!op)
+      continue;
+
+    /* A CPU makes vectors of users' code, and of near taps, only where no move or gather follows.
+     */
+    gdouble times = step->taps *
+        (on_cpu && needs_rows && !gst_cl_op_is (op, GST_CL_OP_POINT) ? WITHOUT_VECTORS : 1);
+    needs_rows = gst_cl_op_is (op, GST_CL_OP_POINT) ? needs_rows || op->user
+                                                    : gst_cl_op_has (op, GST_CL_OP_HAS_REACH);
+    loads *= times * (gst_cl_op_has (op, GST_CL_OP_TRANSPOSES) ? DOWN_A_COLUMN : 1);
+    work = work * times + op->traits.cost;
+  }
+
+  /* A cosited sample takes three pixels along its axis. A CPU has the third of a row at hand. */
+  gdouble pixel = LOAD_WORD * loads + work;
+  if (target.chroma_x == GST_CL_CHROMA_COSITED && !on_cpu)
+    pixel *= 1.5;
+  if (target.chroma_y == GST_CL_CHROMA_COSITED)
+    pixel *= 1.5;
+  pixel += STORE_WORD * count_words (out->format, 0, 0);
+  return launch_cost (context) + pixel * out->width * out->height * MAX (out->n_items, 1);
+}
+
+/* A frame that keeps what fusing would have kept after `n_before` steps: chroma for each pixel, and
+ * 16 bits if a later step could magnify the rounding. */
+static GstCLFrameInfo
+refine (const GstCLPass *pass, guint n_before)
+{
+  const GstCLFrameInfo *made = &pass->nodes[n_before - 1]->info;
+  const GstCLFormat *in = pass->source.info.format, *out = pass->target.info.format;
+  gboolean deep = gst_cl_format_is_float (out) || out->depth > made->format->depth;
+  gboolean has_own_chroma = gst_cl_pass_keeps_chroma (pass) && in->sub_x == made->format->sub_x &&
+      in->sub_y == made->format->sub_y;
+
+  for (guint i = n_before; i < pass->n_nodes; i++) {
+    const GstCLOp *op = pass->nodes[i]->step->op;
+
+    deep |= op && !gst_cl_op_has (op, GST_CL_OP_AVERAGES);
+  }
+  return gst_cl_frame_info_refined (made, deep, !has_own_chroma);
+}
+
+typedef struct {
+  GstCLPass before, after;
+  gdouble cost;
+} Split;
+
+static Split
+split_with (
+    const GstCLPass *run, guint n_before, GstCLFrameInfo between, const GstCLContext *context)
+{
+  Split split = { .after = *run };
+
+  gst_cl_pass_split (&split.after, n_before, &between, &split.before);
+  split.cost = between.layout.size > context->max_allocation
+      ? G_MAXDOUBLE
+      : estimate (&split.before, context) + estimate (&split.after, context);
+  return split;
+}
+
+/* The frame between is refined if that costs next to nothing, and otherwise as the caps have it. */
+static Split
+split_after (const GstCLPass *run, guint n_before, const GstCLContext *context)
+{
+  Split plain = split_with (run, n_before, run->nodes[n_before - 1]->info, context);
+  Split refined = split_with (run, n_before, refine (run, n_before), context);
+
+  return refined.cost / NEXT_TO_NOTHING <= plain.cost ? refined : plain;
+}
+
+/* A split can only pay before a step that reads its input elsewhere, or changes its format. */
+static gboolean
+may_split_before (const GstCLStep *step)
+{
+  return !gst_cl_op_is (step->op, GST_CL_OP_POINT) || step->in.format != step->out.format;
+}
+
+/* Appends the run to `passes`: whole, or split where that is cheapest, and each part likewise. */
+void
+gst_cl_cost_add_passes (const GstCLPass *run, const GstCLContext *context, GArray *passes)
+{
+  gdouble whole = run->n_nodes > 1 ? estimate (run, context) : 0;
+  Split best = { .cost = whole };
+
+  /* Two passes cost two launches. */
+  for (guint i = 1; whole > 2 * launch_cost (context) && i < run->n_nodes; i++) {
+    if (may_split_before (run->nodes[i]->step)) {
+      Split split = split_after (run, i, context);
+
+      best = split.cost < best.cost ? split : best;
+    }
+  }
+  if (best.cost == whole) {
+    g_array_append_vals (passes, run, 1);
+    return;
+  }
+  GST_LOG ("a pass ends before %s: fused, it would cost %.2f times as much",
+      gst_cl_step_get_name (best.after.nodes[0]->step), whole / best.cost);
+  gst_cl_cost_add_passes (&best.before, context, passes);
+  gst_cl_cost_add_passes (&best.after, context, passes);
+}
+
+/* For a frame that will be read so many times: the node itself if each reader may as well compute
+ * it again, and otherwise one that is computed once. */
+GstCLNode *
+gst_cl_cost_share (GstCLNode *node, gdouble n_readers, const GstCLContext *context)
+{
+  GstCLPass whole, copy;
+
+  if (node->kind != GST_CL_NODE_STEP || n_readers <= 1)
+    return gst_cl_node_ref (node);
+
+  g_autoptr (GstCLNode) stored = gst_cl_node_store (node);
+  gst_cl_pass_init (&whole, node, node->spec);
+  gst_cl_pass_init (&copy, stored, node->spec);
+
+  gdouble once = estimate (&whole, context), again = once - estimate (&copy, context);
+  if (n_readers * again <= once)
+    return gst_cl_node_ref (node);
+  GST_LOG ("a pass ends after %s: its frame is read %.1f times", gst_cl_step_get_name (node->step),
+      n_readers);
+  return g_steal_pointer (&stored);
+}
