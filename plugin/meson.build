@@ -1,5 +1,6 @@
 # From the bottom up: a folder includes only those that come before it.
 library_sources = files(
+  'device/gstclbuildcontext.c',
   'device/gstclbuilder.c',
   'device/gstclcache.c',
   'device/gstclclient.c',

@@ -45,6 +45,9 @@ GST_START_TEST (a_blur_is_within_one_at_any_sigma)
   check_unsharp (rig, &gray, 100, -1);
   /* From one pass along each axis to four. */
   for (guint i = 0; i < G_N_ELEMENTS (sigmas); i++) {
+    if (!is_in_sweep (i + 1, 3))
+      continue;
+
     GstVideoInfo wide =
         video_info (i % 2 ? "NV12" : "GRAY8", 301 - (gint) i % 2, 37 - (gint) i % 2, NULL);
 
@@ -96,6 +99,9 @@ GST_START_TEST (morphology_equals_opencv)
   g_autoptr (Rig) rig = rig_new ("clmorph name=it");
 
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
+    if (!is_in_sweep (i, 2))
+      continue;
+
     g_auto (GStrv) parts = g_strsplit (cases[i], "-", 2);
 
     rig_set (rig, "it", "operation", parts[0]);
@@ -238,6 +244,9 @@ GST_START_TEST (small_frames_of_one_colour_stay_so)
     "cldenoise ! clsharpen" };
 
   for (guint i = 0; i < G_N_ELEMENTS (filters); i++) {
+    if (!is_in_sweep (i, 2))
+      continue;
+
     g_autoptr (Rig) rig = rig_new ("%s", filters[i]);
 
     for (gint side = 1; side < 30; side += 5 * side / 2) {

@@ -22,6 +22,9 @@ GST_START_TEST (every_format_converts_to_and_from_rgba)
   g_autoptr (Rig) rig = rig_new ("clconvert");
 
   for (const gchar *const *format = all_formats; *format; format++) {
+    if (!is_in_sweep (format - all_formats, 7))
+      continue;
+
     for (guint i = 0; i < G_N_ELEMENTS (sizes); i++) {
       GstVideoInfo rgba = video_info ("RGBA", sizes[i][0], sizes[i][1], NULL);
       GstVideoInfo other = video_info (*format, sizes[i][0], sizes[i][1], NULL);

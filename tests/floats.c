@@ -70,6 +70,9 @@ GST_START_TEST (floats_are_never_clamped_or_quantised)
       rig_new ("clfilter pixel=\"c.xyz *= -2\" ! " COPY " ! clfilter pixel=\"c.xyz *= -0.5\"");
 
   for (guint f = 0; f < G_N_ELEMENTS (formats); f++) {
+    if (!is_in_sweep (f, 2))
+      continue;
+
     g_autoptr (GstBuffer) input = float_noise (f);
     g_autoptr (GstBuffer) output = process_floats (rig, f, input);
 
@@ -86,6 +89,9 @@ GST_START_TEST (clconvert_goes_to_and_from_floats)
   g_autoptr (Rig) back = rig_new ("clconvert ! " ON_DEVICE ",format=RGBA");
 
   for (guint f = 0; f < G_N_ELEMENTS (formats); f++) {
+    if (!is_in_sweep (f, 2))
+      continue;
+
     gsize channels = formats[f].channels;
     g_autoptr (Rig) rig = rig_new ("clconvert ! " ON_DEVICE ",format=%s", formats[f].name);
     g_autoptr (GstBuffer) floats = rig_process (rig, &rgba, input);

@@ -30,6 +30,9 @@ GST_START_TEST (every_format_is_exact_and_right_at_odd_sizes)
   g_autoptr (Rig) rig = rig_new (SCRAMBLE);
 
   for (const gchar *const *format = all_formats; *format; format++) {
+    if (!is_in_sweep (format - all_formats + 1, 4))
+      continue;
+
     for (guint i = 0; i < G_N_ELEMENTS (sizes); i++)
       check_exact_and_right (rig, video_info (*format, sizes[i][0], sizes[i][1], NULL));
   }

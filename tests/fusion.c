@@ -222,6 +222,54 @@ GST_START_TEST (looking_at_a_frame_does_not_change_what_fuses)
 }
 GST_END_TEST
 
+/* It changes nothing, but the scheduler cannot know that. */
+#define COSTLY \
+  "clfilter pixel=\"for (int i = 0; i < 2; i++) for (int k = 0; k < 2; k++) for (int n = 0; n < " \
+  "2; n++) c.xyz = 1 - c.xyz\""
+
+/* Fused, the code would run 36 times for each input pixel. Beside such code it costs little to
+ * refine the frame between, so the picture is the one that fusing would have given. */
+GST_START_TEST (costly_code_is_not_fused_with_an_enlargement)
+{
+  GstVideoInfo in = video_info ("NV12", 320, 180, "colorimetry=bt709"),
+               out = video_info ("NV12", 960, 540, "colorimetry=bt709");
+  g_autoptr (GstBuffer) input = noise_frame (&in, 1);
+  g_autoptr (Picture) small = picture_read (&in, input, CHROMA_SITED),
+                      large = picture_new (out.width, out.height);
+  g_autoptr (Rig) rig = rig_new (COSTLY " ! video/x-raw(memory:CLMemory),width=320 ! clconvert");
+
+  picture_settle (small, &in);
+  FOR_EACH_PIXEL (large, x, y)
+    PIXEL (large, x, y) = picture_sample (small, (x + 0.5) / 3, (y + 0.5) / 3);
+  rig_ask_for (rig, &out);
+
+  g_autoptr (GstBuffer) expected = picture_write (large, &out, CHROMA_SITED),
+                        output = rig_process (rig, &in, input);
+  fail_unless_equals_int (rig_count (rig, "launches"), 2);
+  if (is_fused ())
+    assert_frames_close (&out, output, expected, 1);
+}
+GST_END_TEST
+
+GST_START_TEST (costly_code_before_a_tee_runs_once_and_cheap_code_in_each_branch)
+{
+  GstVideoInfo info = video_info ("RGBA", 640, 360, NULL);
+
+  for (guint costly = 0; costly < 2; costly++) {
+    g_autoptr (Rig) rig =
+        rig_parse ("appsrc name=in ! clupload name=up ! clfilter pixel=\"%s\" ! tee name=t t. ! "
+                   "queue ! " INVERT " ! cldownload ! appsink name=out t. ! queue ! " INVERT
+                   " ! cldownload ! appsink name=other sync=false",
+            costly ? "for (int i = 0; i < 2; i++) c = c" : "c = c");
+
+    rig_play (rig);
+    rig_check_filter (rig, &info, inverted, 0);
+    gst_sample_unref (rig_pull_from (rig, "other"));
+    fail_unless_equals_int (rig_count (rig, "launches"), costly || !is_fused () ? 3 : 2);
+  }
+}
+GST_END_TEST
+
 static Suite *
 fusion_suite (void)
 {
@@ -235,6 +283,8 @@ fusion_suite (void)
   tcase_add_test (tcase, one_upload_and_download_across_queues_bins_and_tees);
   tcase_add_test (tcase, the_passes_before_a_tee_run_once);
   tcase_add_test (tcase, looking_at_a_frame_does_not_change_what_fuses);
+  tcase_add_test (tcase, costly_code_is_not_fused_with_an_enlargement);
+  tcase_add_test (tcase, costly_code_before_a_tee_runs_once_and_cheap_code_in_each_branch);
   return suite;
 }
 

@@ -7,7 +7,7 @@
 #define WARM_UP_FRAMES 200
 #define FRAMES 1500
 /* The smallest piece that malloc() gives takes 32 bytes. The slack is for the frames in flight. */
-#define MOST_GROWTH (FRAMES * 16)
+#define MOST_GROWTH ((gssize) FRAMES * 16)
 /* A stream is not steady while a long queue fills. */
 #define QUEUE " ! queue max-size-buffers=2 ! "
 
@@ -85,6 +85,27 @@ GST_START_TEST (no_chain_does_whichever_pool_its_source_has)
 }
 GST_END_TEST
 
+GST_START_TEST (thumbnails_do_not_hold_their_inputs)
+{
+  g_autoptr (GPtrArray) kept = g_ptr_array_new_with_free_func ((GDestroyNotify) gst_buffer_unref);
+  g_autoptr (Rig) rig = rig_parse (
+      "videotestsrc pattern=black ! video/x-raw,format=RGBA,width=1280,height=720 ! clupload ! "
+      "clconvert ! video/x-raw(memory:CLMemory),width=32,height=18 ! appsink name=out "
+      "max-buffers=1");
+
+  rig_play (rig);
+  read_frames (rig, 20);
+
+  Usage before = usage ();
+  for (guint i = 0; i < 100; i++) {
+    g_ptr_array_add (kept, rig_pull (rig));
+    fail_unless_equals_int (gst_buffer_extract (kept->pdata[i], 0, &(guint8){ 0 }, 1), 1);
+  }
+  /* The inputs would be 350 MiB. A few more than before may be in flight. */
+  assert_flat_since (before, 30 << 20);
+}
+GST_END_TEST
+
 static GstPadProbeReturn
 keep_a_link (GstPad *pad, GstPadProbeInfo *info, gpointer list)
 {
@@ -114,6 +135,7 @@ heap_suite (void)
 
   tcase_add_test (tcase, no_element_makes_the_heap_grow);
   tcase_add_test (tcase, no_chain_does_whichever_pool_its_source_has);
+  tcase_add_test (tcase, thumbnails_do_not_hold_their_inputs);
   tcase_add_test (tcase, the_smallest_leak_would_be_seen);
   return suite;
 }

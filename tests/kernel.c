@@ -46,6 +46,9 @@ GST_START_TEST (a_kernel_runs_on_every_kind_of_plane)
   g_autoptr (Rig) rig = rig_new (MIRROR " name=it");
 
   for (guint i = 0; i < G_N_ELEMENTS (formats); i++) {
+    if (!is_in_sweep (i, 2))
+      continue;
+
     GstVideoInfo info = video_info (formats[i], 34, 7, NULL);
 
     rig_set (rig, "it", "uniforms", "u,mark=0");

@@ -29,7 +29,7 @@ GST_START_TEST (two_hundred_pipelines_leak_nothing)
     run_one_pipeline ();
   /* One leaked frame for each pipeline would be 25 MiB. */
   assert_flat_since (before, 2 << 20);
-  /* The retirer may not have let go of its last event yet. */
+  /* The waiter may not have let go of its last event yet. */
   fail_unless (ABS (shim_references - references) <= 1);
   rig_free (holder);
 
@@ -66,14 +66,15 @@ check_restarts (const gchar *pipeline)
 {
   Rig *rig = rig_parse ("%s", pipeline);
   g_autoptr (GstBuffer) first = NULL, unread = NULL;
+  guint n_starts = is_exhaustive () ? 100 : 10;
 
-  for (guint i = 0; i < 100; i++) {
+  for (guint i = 0; i < n_starts; i++) {
     rig_play (rig);
 
     g_autoptr (GstBuffer) frame = rig_pull (rig);
     if (!first)
       first = gst_buffer_ref (frame);
-    if (i < 99)
+    if (i + 1 < n_starts)
       assert_same_bytes (frame, first);
     else
       unread = gst_buffer_ref (frame);

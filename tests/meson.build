@@ -25,7 +25,8 @@ opencv_dep = not has_opencv ? dependency('', required: false) : declare_dependen
   dependencies: [cc.find_library('opencv_core'), cc.find_library('opencv_imgproc')])
 
 bench = executable('gst-cl-bench',
-  'bench/ffmpeg.c', 'bench/limit.c', 'bench/main.c', 'bench/operations.c', 'bench/pipeline.c',
+  'bench/ffmpeg.c', 'bench/fusion.c', 'bench/limit.c', 'bench/live.c', 'bench/main.c',
+  'bench/operations.c', 'bench/pipeline.c',
   'bench/scaling.c', 'bench/streams.c', 'bench/workloads.c', has_opencv ? 'bench/opencv.cpp' : [],
   dependencies: [gst_deps, opencl_dep, opencv_dep],
   link_with: support)
@@ -39,38 +40,54 @@ setups = {
 }
 both = ['cpu', 'discrete']
 
+# The slowest come first, so that no core is left idle at the end.
 suites = {
+  'live': both,
   'scale': both,
-  'formats': both,
+  'cleanup': both,
+  'random': ['cpu', 'unfused', 'discrete'],
+  'lifecycle': both,
+  'hostile': both,
+  'heap': both,
+  'soak': both,
+  'fusion': ['cpu', 'unfused', 'discrete'],
+  'compositor': both,
   'convert': both,
+  'formats': both,
+  'floats': both,
+  'tensor': both,
   'geometry': both,
   'color': both,
   'debayer': both,
   'kernel': both,
-  'floats': both,
   'arguments': both,
   'history': both,
   'inputs': both,
   'lens': both,
-  'cleanup': both,
-  'compositor': both,
-  'tensor': both,
   'motion': both,
   'redact': both,
   'flow': both,
   'layout': both,
   'pixel': both,
-  'lifecycle': both,
   'api': both,
-  'hostile': both,
-  'soak': both,
-  'heap': both,
-  'fusion': ['cpu', 'unfused', 'discrete'],
-  'random': ['cpu', 'unfused', 'discrete'],
+  'changes': both,
+  'graph': both,
   'limits': ['cpu'],
   'errors': ['cpu'],
   'cache': ['cpu'],
 }
+
+# These mostly repeat what the same suite proves in another set-up, so only `./run test --all`, or
+# naming the suite, runs them.
+repeats = ['arguments-cpu', 'changes-cpu', 'fitting-cpu', 'fusion-cpu', 'heap-discrete',
+  'history-cpu', 'hostile-cpu', 'inputs-cpu', 'kernel-cpu', 'random-unfused', 'soak-cpu']
+
+# Compiling kernels takes most of the suites' time, and PoCL needs half as long if it inlines
+# nothing. These few runs still get the code that users get, as all do in `./run test --all`.
+inlined = ['formats-cpu', 'random-cpu']
+add_test_setup('quick', is_default: true, exclude_suites: 'repeats',
+  env: 'POCL_EXTRA_BUILD_FLAGS=-Dalways_inline=noinline')
+add_test_setup('all', env: 'TEST_ALL=1')
 
 # These need programs that `./run test` installs, and exist only where those are.
 if find_program('ffmpeg', required: false).found()
@@ -115,26 +132,32 @@ test_env = [
 ]
 # These watch the plugin's calls and its memory. The others mostly wait for the compiler, which
 # meson's poisoning of freed memory slows down.
-watched = ['errors', 'flow', 'hostile', 'lifecycle', 'soak']
+watched = ['errors', 'flow', 'hostile', 'lifecycle', 'live', 'soak']
+inside_dep = declare_dependency(include_directories: '../plugin',
+  dependencies: [opencl_dep, dependency('yaml-0.1'), pango_dep])
 foreach name, suite_setups : suites
   program = executable('test-' + name, name + '.c',
     c_args: ['-D_GNU_SOURCE', '-DHAS_TEXT=@0@'.format(pango_dep.found().to_int())],
-    dependencies: [test_deps, name == 'api' ? gstcl_dep : []],
+    dependencies: [test_deps, {'api': gstcl_dep, 'graph': inside_dep}.get(name, [])],
+    objects: name == 'graph' ? gstcl.extract_all_objects(recursive: true) : [],
     link_with: support,
     link_whole: [tsan, name in watched ? shim : []],
     export_dynamic: true)
   foreach setup : suite_setups
     # `./run test --all` takes each suite's first setup to other drivers, and `./run sanitize` takes
     # its last. Neither can be done for those that start other programs.
-    groups = []
+    run = name + '-' + setup
+    groups = run in repeats ? ['repeats'] : []
     if name not in ['devices', 'docs', 'ffmpeg']
       groups += setup == suite_setups[0] ? ['portable'] : []
       # heap asks glibc's malloc(), which the sanitizers replace.
       groups += setup == suite_setups[-1] and name != 'heap' ? ['sanitized'] : []
     endif
-    test(name + '-' + setup, program,
-      env: test_env + setups[setup] + (name in watched ? [] : ['MALLOC_PERTURB_=0']),
-      suite: [name] + groups, depends: [plugin, typelib, examples], timeout: 900)
+    test(run, program,
+      env: (test_env + setups[setup] + (name in watched ? [] : ['MALLOC_PERTURB_=0']) +
+        (run in inlined ? ['POCL_EXTRA_BUILD_FLAGS='] : [])),
+      suite: [name] + groups, depends: [plugin, typelib, examples], timeout: 1800,
+      priority: name in ['docs', 'heap', 'ffmpeg'] ? 1 : 0)
   endforeach
 endforeach
 

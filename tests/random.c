@@ -45,25 +45,22 @@ info_like (const gchar *format, gint width, gint height)
       : info;
 }
 
+/* Subsampled formats have the most ways to go wrong, so they get a second chance. */
 static GstVideoInfo
-any_format (GRand *dice, gint width, gint height, gboolean may_subsample)
+any_format (GRand *dice, gint width, gint height)
 {
-  GstVideoInfo info;
+  gint n_formats = (gint) g_strv_length ((gchar **) all_formats);
+  GstVideoInfo info = info_like (all_formats[g_rand_int_range (dice, 0, n_formats)], width, height);
 
-  do
-    info = info_like (
-        all_formats[g_rand_int_range (dice, 0, (gint) g_strv_length ((gchar **) all_formats))],
-        width, height);
-  while (!may_subsample && is_subsampled (&info));
-  return info;
+  return is_subsampled (&info)
+      ? info
+      : info_like (all_formats[g_rand_int_range (dice, 0, n_formats)], width, height);
 }
 
-/* A subsampled frame keeps its chroma grid, and only a chain's last stage makes one. */
 static Stage
-any_stage (GRand *dice, const GstVideoInfo *in, gboolean may_subsample)
+any_stage (GRand *dice, const GstVideoInfo *in)
 {
-  Stage stage = { g_rand_int_range (dice, 0, is_subsampled (in) ? NEIGHBOUR : N_KINDS),
-    g_rand_int_range (dice, 1, 9), *in, *in };
+  Stage stage = { g_rand_int_range (dice, 0, N_KINDS), g_rand_int_range (dice, 1, 9), *in, *in };
 
   if (stage.kind == CROP && MIN (in->width, in->height) <= stage.number)
     stage.kind = GAIN;
@@ -73,7 +70,7 @@ any_stage (GRand *dice, const GstVideoInfo *in, gboolean may_subsample)
   else if (stage.kind == TURN)
     stage.out = info_like (GST_VIDEO_INFO_NAME (in), in->height, in->width);
   else if (stage.kind == CONVERT)
-    stage.out = any_format (dice, in->width, in->height, may_subsample);
+    stage.out = any_format (dice, in->width, in->height);
   return stage;
 }
 
@@ -120,13 +117,61 @@ reference (const Stage *stage, const Picture *in, gint x, gint y)
   }
 }
 
+/* Whether pixels that share a chroma sample before the stage share one after it. */
+static gboolean
+keeps_chroma_grid (const Stage *stage)
+{
+  const GstVideoFormatInfo *format = stage->in.finfo;
+
+  switch (stage->kind) {
+    case MIRROR:
+      return !is_subsampled (&stage->in) || stage->in.width % 2 == 0;
+    case CROP:
+      return !is_subsampled (&stage->in) || stage->number % 2 == 0;
+    case TURN:
+      return format->w_sub[1] == format->h_sub[1];
+    default:
+      return TRUE;
+  }
+}
+
+/* A pass interpolates chroma only along an axis whose grid changes. */
+static Chroma
+chroma_of (const Stage *stages, guint count)
+{
+  const GstVideoFormatInfo *in = stages[0].in.finfo, *out = stages[count - 1].out.finfo;
+  gboolean keeps = in->w_sub[1] == out->w_sub[1], moves = FALSE;
+
+  for (guint i = 0; i < count; i++) {
+    keeps = keeps && keeps_chroma_grid (&stages[i]);
+    moves = moves || stages[i].kind == MIRROR || stages[i].kind == CROP || stages[i].kind == TURN;
+  }
+  if (keeps && in->h_sub[1] == out->h_sub[1])
+    return CHROMA_REPEAT;
+  return keeps && !moves ? CHROMA_REPEAT_ACROSS : CHROMA_SITED;
+}
+
+/* A pass has one gather, and ends at a frame that is far smaller than its input. */
+static guint
+find_end_of_pass (const Stage *stages, guint first, guint count)
+{
+  gboolean gathers = stages[first].kind == NEIGHBOUR;
+  guint end = first + 1;
+
+  for (; is_fused () && end < count; end++) {
+    if ((gathers && stages[end].kind == NEIGHBOUR) ||
+        stages[first].in.size > 8 * stages[end].in.size)
+      break;
+    gathers |= stages[end].kind == NEIGHBOUR;
+  }
+  return end;
+}
+
 /* What the stages make as one pass. */
 static GstBuffer *
 expect (const Stage *stages, guint count, GstBuffer *input)
 {
-  Chroma chroma = is_subsampled (&stages[0].in) && is_subsampled (&stages[count - 1].out)
-      ? CHROMA_REPEAT
-      : CHROMA_SITED;
+  Chroma chroma = chroma_of (stages, count);
   g_autoptr (Picture) picture = picture_read (&stages[0].in, input, chroma);
 
   for (guint i = 0; i < count; i++) {
@@ -189,25 +234,18 @@ check_chain (guint seed)
   g_autoptr (GRand) dice = g_rand_new_with_seed (seed);
   g_autoptr (GString) text = g_string_new (NULL);
   gint width = g_rand_int_range (dice, 1, g_rand_boolean (dice) ? 40 : 300);
-  GstVideoInfo info = any_format (dice, width, g_rand_int_range (dice, 1, 20), TRUE);
+  GstVideoInfo info = any_format (dice, width, g_rand_int_range (dice, 1, 20));
   guint count = g_rand_int_range (dice, 1, MAX_STAGES + 1);
   Stage stages[MAX_STAGES];
 
-  stages[0] = any_stage (dice, &info, count == 1);
-  if (is_subsampled (&info) && g_rand_boolean (dice))
-    stages[0] = (Stage){ CONVERT, 0, info, any_format (dice, info.width, info.height, FALSE) };
-  for (guint i = 1; i < count; i++)
-    stages[i] = any_stage (dice, &stages[i - 1].out, i + 1 == count && !is_subsampled (&info));
+  for (guint i = 0; i < count; i++)
+    stages[i] = any_stage (dice, i > 0 ? &stages[i - 1].out : &info);
 
   g_autoptr (GstBuffer) plain = noise_frame (&info, seed),
                         padded = with_any_strides (dice, &info, plain);
   g_autoptr (GstBuffer) so_far = gst_buffer_ref (plain);
   for (guint first = 0, end; first < count; first = end) {
-    gboolean gathers = stages[first].kind == NEIGHBOUR;
-
-    for (end = first + 1; is_fused () && end < count && !(gathers && stages[end].kind == NEIGHBOUR);
-         end++)
-      gathers |= stages[end].kind == NEIGHBOUR;
+    end = find_end_of_pass (stages, first, count);
 
     g_autoptr (GstBuffer) input = so_far, expected = expect (stages + first, end - first, input);
     so_far = run (stages + first, end - first, input, text);
@@ -222,8 +260,8 @@ check_chain (guint seed)
 
 GST_START_TEST (random_chains_match_the_reference)
 {
-  for (guint i = 0; i < setting ("TEST_CHAINS", 8); i++)
-    check_chain (setting ("TEST_SEED", 1) + i);
+  for (guint i = 0; i < setting ("TEST_CHAINS", is_exhaustive () ? 40 : 8); i++)
+    check_chain (setting ("TEST_SEED", is_discrete () ? 101 : 1) + i);
 }
 GST_END_TEST
 

@@ -135,6 +135,9 @@ GST_START_TEST (regions_are_hidden_and_all_else_is_exact)
     { 99, 0, 5, 5 }, { 44, 44, 0, 0 } };
 
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
+    if (!is_in_sweep (i, 2))
+      continue;
+
     GstVideoInfo info = video_info (cases[i][1], 75, 49, NULL);
     g_autoptr (Rig) rig = rig_new ("clredact mode=%s labels=face", cases[i][0]);
     g_autoptr (GstBuffer) input = noise_frame (&info, i);

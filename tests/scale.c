@@ -37,6 +37,9 @@ GST_START_TEST (chroma_is_filtered_and_placed_by_its_siting)
   g_autoptr (Rig) rig = rig_new ("clconvert");
 
   for (guint i = 0; i < G_N_ELEMENTS (sites); i++) {
+    if (!is_in_sweep (i, 2))
+      continue;
+
     for (gint odd = 0; odd < 2; odd++) {
       GstVideoInfo rgba = video_info ("RGBA", 514 + odd, 6 + odd, NULL);
       GstVideoInfo nv12 = video_info ("NV12", 514 + odd, 6 + odd, sites[i]);
@@ -157,6 +160,9 @@ GST_START_TEST (the_other_methods_follow_their_formulas)
   g_autoptr (Rig) rig = rig_new ("clconvert name=it add-borders=false");
 
   for (guint i = 0; i < G_N_ELEMENTS (methods) * G_N_ELEMENTS (sizes); i++) {
+    if (!is_in_sweep (i + i / 4, 3))
+      continue;
+
     GstVideoInfo in = video_info (i == 5 ? "Y444" : i == 6 ? "GRAY8" : "RGB", 30, 18, NULL);
     GstVideoInfo out = video_info ("RGB", sizes[i % 4][0], sizes[i % 4][1], NULL);
     GstBuffer *input = noise_frame (&in, i);
@@ -203,6 +209,9 @@ GST_START_TEST (transparent_pixels_do_not_darken_their_neighbours)
   g_autoptr (Rig) rig = rig_new ("clconvert name=it");
 
   for (guint i = 0; i < G_N_ELEMENTS (methods); i++) {
+    if (!is_in_sweep (i, 2))
+      continue;
+
     g_autoptr (GstBuffer) input = striped (&in, 1, 0, white, (Color){ 0 });
 
     rig_set (rig, "it", "method", methods[i]);

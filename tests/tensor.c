@@ -111,6 +111,9 @@ GST_START_TEST (every_method_and_yuv_give_what_clconvert_does)
   GstVideoInfo out = video_info ("RGBx", 23, 61, NULL);
 
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
+    if (!is_in_sweep (i, 2))
+      continue;
+
     GstVideoInfo info = video_info (cases[i][1], 70, 40, NULL);
     g_autofree gchar *properties =
         g_strdup_printf ("width=23 height=61 fit=stretch method=%s", cases[i][0]);
@@ -196,6 +199,9 @@ GST_START_TEST (every_layout_color_and_type_is_normalised_and_tightly_packed)
   GstVideoInfo info = video_info ("RGB", 75, 1, NULL);
 
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
+    if (!is_in_sweep (i, 2))
+      continue;
+
     g_autofree gchar *properties = g_strconcat ("width=225 height=3 ", cases[i].properties, NULL);
     g_autofree gchar *text = g_strconcat (
         "other/tensors,format=static,num_tensors=1,framerate=30/1,", cases[i].caps, NULL);

@@ -16,7 +16,7 @@ struct _GstCLMotion {
 
   GstCLMotionGrid *grid;
   gboolean moving;
-  /* Of the last frame that moved, or else of the first. */
+  /* The time of the last frame that moved, or else of the first frame. */
   GstClockTime stirred;
 };
 
@@ -92,7 +92,7 @@ gst_cl_motion_plan (GstElement *element, GstCLPlan *plan, GError **error)
   return TRUE;
 }
 
-/* Returns whether there are any. */
+/* Adds a region for each area that moves, and returns whether there are any. */
 static gboolean
 attach_areas (GstCLMotion *self, const GstCLPlan *plan, const gfloat *scores, GstBuffer *output)
 {
@@ -120,7 +120,7 @@ gst_cl_motion_process (GstElement *element, const GstCLPlan *plan, GstCLNode *co
   GstCLMotion *self = GST_CL_MOTION (element);
   GstClockTime now = GST_BUFFER_PTS (input);
   GstCLClient *client = plan->common->client;
-  /* It is read here, and again downstream. */
+  /* The frame is read here, and again downstream. */
   g_autoptr (GstCLNode) frame = gst_cl_cost_share (frames[0], 2, client->context);
   g_autoptr (GstCLNode) grid = gst_cl_plan_apply (plan, &frame);
   g_autoptr (GstCLStorage) on_device = gst_cl_scheduler_compute (grid, client, error);

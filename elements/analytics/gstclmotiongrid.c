@@ -6,7 +6,7 @@
 #include <math.h>
 
 #define FIT_ROUNDS 6
-/* Of the threshold. */
+/* A share of the threshold. */
 #define STIR 0.5f
 
 typedef struct {

@@ -18,7 +18,7 @@ struct _GstCLRegions {
   /* From a timestamp to an array of regions. Of those before `position`, only the last is kept. */
   GTree *results;
   gboolean flushing;
-  /* Upstream's, or GST_CLOCK_TIME_NONE if it is not live. */
+  /* Upstream's latency, or GST_CLOCK_TIME_NONE if it is not live. */
   GstClockTime latency;
 };
 

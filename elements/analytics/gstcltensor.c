@@ -186,7 +186,7 @@ gst_cl_tensor_plan (GstElement *element, GstCLPlan *plan, GError **error)
   return gst_cl_plan_require_progressive (plan, "made a tensor", error);
 }
 
-/* What becomes items, clipped. */
+/* The regions that become the tensor's items, clipped to the frame. */
 static GArray *
 list_regions (const Batches *batches, const GstCLPlan *plan, GstBuffer *input)
 {

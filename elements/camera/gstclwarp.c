@@ -14,7 +14,7 @@ typedef struct {
 
 struct _GstCLWarp {
   GstCLBaseFilter parent;
-  /* The property's last good value, and that with the turn. */
+  /* The last `homography` that could be used, and the same turned by `angle`. */
   Matrix homography, forwards;
 };
 

@@ -8,7 +8,7 @@ G_DECLARE_FINAL_TYPE (GstCLFlip, gst_cl_flip, GST, CL_FLIP, GstCLBaseFilter)
 
 struct _GstCLFlip {
   GstCLBaseFilter parent;
-  /* Atomic. */
+  /* The orientation that the stream's tags ask for. Atomic. */
   gint tagged;
 };
 

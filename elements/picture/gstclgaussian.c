@@ -10,7 +10,7 @@
 
 /* Below this, neighbours weigh less than a 16-bit code. */
 #define LEAST_SIGMA 0.2
-/* Of one pass, in strides. */
+/* The limit for one pass, in strides. */
 #define MOST_SIGMA 3
 /* In sigmas of the passes before. What it lets alias is under a ten-thousandth. */
 #define MOST_STRIDE 1.45

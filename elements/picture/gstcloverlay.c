@@ -254,7 +254,7 @@ add_regions (GstCLOverlay *self, const GstCLPlan *plan, GstCLCanvas *canvas, Gst
     if (gst_cl_region_clip (&boxes[i], plan->in))
       add_outline (plan, canvas, &boxes[i]);
   }
-  /* Above all lines. */
+  /* Captions come last, so that no outline crosses one. */
   for (guint i = 0; i < regions->len; i++) {
     if (gst_cl_region_clip (&boxes[i], plan->in) &&
         !add_caption (self, plan, canvas, &boxes[i], error))

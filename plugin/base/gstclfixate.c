@@ -209,7 +209,7 @@ gst_cl_caps_fixate_conversion (const GstCaps *in, const GstCaps *choices)
     return gst_caps_new_empty ();
   choose_size (video, out);
   if (gst_structure_can_intersect (video, out)) {
-    /* Caps that can stay as they are do. */
+    /* Each field keeps the input's value if downstream allows that. */
     prefer_string (out, "colorimetry", gst_structure_get_string (video, "colorimetry"));
     prefer_string (out, "chroma-site", gst_structure_get_string (video, "chroma-site"));
   } else {

@@ -76,7 +76,8 @@ check_crop (const GstVideoCropMeta *crop, guint width, guint height, GError **er
           crop->width, crop->height, crop->x, crop->y, width, height);
 }
 
-/* The result's own description is `info`. */
+/* Returns the buffer's frame as memory on the element's context, with the size and format of
+ * `info`. */
 GstCLMemory *
 gst_cl_input_get_memory (
     GstCLCommon *common, GstBuffer *buffer, const GstCLFrameInfo *info, GError **error)

@@ -115,7 +115,8 @@ gst_cl_live_end_frame (GstCLCommon *common, GError **error)
     return TRUE;
   if (was_foreseeing && !gst_cl_scheduler_build_ahead (common->client, common->output, error))
     return FALSE;
-  common->live.has_foreseen = builder->has_started = TRUE;
+  common->live.has_foreseen = TRUE;
+  builder->has_started = TRUE;
   /* If the frame goes to an application, its map may still build the fused kernel. */
   if (!was_foreseeing || !common->may_be_mapped)
     builder->n_kernels_seen = common->client->context->n_kernels_made;

@@ -27,7 +27,7 @@ gst_cl_meta_add (GstBuffer *buffer, const gchar *name)
   return gst_custom_meta_get_structure (gst_buffer_add_custom_meta (buffer, name));
 }
 
-/* The placement so far must not bend. */
+/* Appends a second placement. The first must be affine. */
 void
 gst_cl_placement_then (GstCLPlacement *placement, GstCLPlacement next)
 {

@@ -110,7 +110,7 @@ add_detections (GArray *regions, GstMeta *meta)
 }
 #endif
 
-/* All of the buffer's, as its metas have them. */
+/* All the regions of the buffer, unclipped, as its metas have them. */
 GArray *
 gst_cl_regions_read (GstBuffer *buffer)
 {

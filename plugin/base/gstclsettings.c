@@ -187,14 +187,13 @@ static gboolean
 attempt (
     GstCLSettings *settings, GHashTable *changes, const GstCLSettingsTrial *trial, GError **error)
 {
-  g_autoptr (GHashTable) other = swap_snapshot (settings, merge (settings->snapshot, changes));
+  GHashTable *before = swap_snapshot (settings, merge (settings->snapshot, changes));
 
   settings->changed = changes;
   gboolean ok = trial->try (trial->data, error);
   if (ok)
     g_hash_table_foreach_remove (settings->held, is_in, changes);
-  else
-    other = swap_snapshot (settings, other);
+  g_hash_table_unref (ok ? before : swap_snapshot (settings, before));
   if (!ok && trial->undo)
     trial->undo (trial->data);
   settings->changed = NULL;

@@ -41,6 +41,7 @@ gst_cl_builder_new (GstCLContext *context)
   GstCLBuilder *builder = g_new0 (GstCLBuilder, 1);
 
   builder->context = context;
+  context->n_builders++;
   /* Half of the cores are left to the streams. */
   builder->threads = g_thread_pool_new ((GFunc) build, builder,
       CLAMP ((gint) g_get_num_processors () / 2, 1, MAX_THREADS), FALSE, NULL);
@@ -57,6 +58,7 @@ void
 gst_cl_builder_free (GstCLBuilder *builder)
 {
   g_thread_pool_free (builder->threads, TRUE, TRUE);
+  builder->context->n_builders--;
   g_hash_table_unref (builder->requests);
   g_hash_table_unref (builder->kept);
   g_clear_pointer (&builder->foreseen, g_ptr_array_unref);

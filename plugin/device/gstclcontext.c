@@ -4,7 +4,7 @@
 #include "gstcltracer.h"
 
 #define DEFAULT_PINNED_MIB 2048
-/* Only endless live editing gets this far. */
+/* How many programs, and how many kernels, stay in memory. */
 #define MAX_PROGRAMS 512
 
 G_DEFINE_FINAL_TYPE (GstCLContext, gst_cl_context, GST_TYPE_OBJECT)
@@ -26,6 +26,7 @@ gst_cl_context_finalize (GObject *object)
   g_hash_table_unref (self->building);
   g_cond_clear (&self->built);
   g_mutex_clear (&self->graph_lock);
+  g_mutex_clear (&self->for_builds.lock);
   G_OBJECT_CLASS (gst_cl_context_parent_class)->finalize (object);
 }
 
@@ -44,6 +45,7 @@ gst_cl_context_init (GstCLContext *self)
   self->building = g_hash_table_new (g_str_hash, g_str_equal);
   g_cond_init (&self->built);
   g_mutex_init (&self->graph_lock);
+  g_mutex_init (&self->for_builds.lock);
 }
 
 static gboolean

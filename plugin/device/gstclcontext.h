@@ -2,6 +2,7 @@
  * device in use. */
 #pragma once
 
+#include "gstclbuildcontext.h"
 #include "gstclcache.h"
 #include "gstcldevice.h"
 #include "gstcljob.h"
@@ -49,6 +50,9 @@ struct _GstCLContext {
   /* The keys of the programs that some thread is building, under the object lock. */
   GHashTable *building;
   GCond built;
+  /* One for each element of a live stream. While there are any, a GPU builds in `for_builds`. */
+  _Atomic guint n_builders;
+  GstCLBuildContext for_builds;
   /* Rises with each kernel that is added to `kernels`. */
   _Atomic guint n_kernels_made;
   guint64 pinnable_bytes;

@@ -10,7 +10,7 @@ typedef enum {
   GST_CL_DEVICE_DISCRETE,
 } GstCLDeviceKind;
 
-/* Their names, and NULL. */
+/* The kinds' names, ending with NULL. */
 extern const gchar *const gst_cl_device_kinds[];
 
 typedef struct {

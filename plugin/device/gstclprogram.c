@@ -130,8 +130,9 @@ read_signatures (cl_program handle, GError **error)
   return ok ? g_variant_ref_sink (g_variant_builder_end (&signatures)) : NULL;
 }
 
-static void
-save (const gchar *key, const GstCLProgram *program, const GstCLProgramText *text)
+/* An ENTRY_TYPE, or NULL if the driver gives no binary. */
+static GVariant *
+pack (const GstCLProgram *program, const GstCLProgramText *text)
 {
   g_autofree guchar *binary = NULL;
   size_t size = 0;
@@ -142,18 +143,16 @@ save (const gchar *key, const GstCLProgram *program, const GstCLProgramText *tex
     if (!binary ||
         clGetProgramInfo (program->handle, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL) !=
             CL_SUCCESS)
-      return;
+      return NULL;
   }
-
-  g_autoptr (GVariant) entry = g_variant_ref_sink (g_variant_new ("(@ay@*)",
+  return g_variant_ref_sink (g_variant_new ("(@ay@*)",
       g_variant_new_fixed_array (G_VARIANT_TYPE_BYTE, binary, size, 1), program->signatures));
-  gst_cl_disk_cache_save (key, entry);
 }
 
+/* NULL if `entry` is, or if the driver refuses it. */
 static GstCLProgram *
-load (GstCLContext *context, const gchar *key, const GstCLProgramText *text)
+unpack (GstCLContext *context, GVariant *entry, const GstCLProgramText *text)
 {
-  g_autoptr (GVariant) entry = gst_cl_disk_cache_load (key, G_VARIANT_TYPE (ENTRY_TYPE));
   if (!entry)
     return NULL;
 
@@ -187,21 +186,18 @@ dump (const gchar *key, const GstCLProgramText *text)
     g_printerr ("GST_CL_DUMP_DIR: %s\n", error->message);
 }
 
+/* Builds the source in the OpenCL context `where`. Sets *entry if that is wanted, and saves it. */
 static GstCLProgram *
-make_program (GstCLContext *context, const gchar *key, const GstCLProgramText *text, GError **error)
+compile (GstCLContext *context, cl_context where, const gchar *key, const GstCLProgramText *text,
+    GVariant **entry, GError **error)
 {
-
-  dump (key, text);
-  g_autoptr (GstCLProgram) program = load (context, key, text);
+  g_autoptr (GstCLProgram) program = program_new ();
+  gboolean saves = gst_cl_disk_cache_is_writable ();
   cl_int status;
 
-  if (program)
-    return g_steal_pointer (&program);
-
   GST_DEBUG_OBJECT (context, "building program %.16s", key);
-  program = program_new ();
-  program->handle = clCreateProgramWithSource (
-      context->handle, 1, &(const gchar *){ text->source }, NULL, &status);
+  program->handle =
+      clCreateProgramWithSource (where, 1, &(const gchar *){ text->source }, NULL, &status);
   if (!gst_cl_check (status, "clCreateProgramWithSource", error))
     return NULL;
   context->counts[GST_CL_COUNT_BUILDS]++;
@@ -210,9 +206,50 @@ make_program (GstCLContext *context, const gchar *key, const GstCLProgramText *t
   program->signatures = read_signatures (program->handle, error);
   if (!program->signatures)
     return NULL;
-  if (gst_cl_disk_cache_is_writable ())
-    save (key, program, text);
+
+  g_autoptr (GVariant) packed = saves || entry ? pack (program, text) : NULL;
+  if (saves && packed)
+    gst_cl_disk_cache_save (key, packed);
+  if (entry)
+    *entry = g_steal_pointer (&packed);
   return g_steal_pointer (&program);
+}
+
+/* Builds where that holds up no live stream. NULL without an error if there is no such place. */
+static GstCLProgram *
+compile_aside (
+    GstCLContext *context, const gchar *key, const GstCLProgramText *text, GError **error)
+{
+  cl_context where = context->n_builders > 0 && gst_cl_context_builds_in_background (context)
+      ? gst_cl_build_context_enter (&context->for_builds, context->device)
+      : NULL;
+  g_autoptr (GVariant) entry = NULL;
+
+  if (!where)
+    return NULL;
+
+  GstCLProgram *built = compile (context, where, key, text, &entry, error);
+  g_clear_pointer (&built, gst_cl_cached_unref);
+  gst_cl_build_context_leave (&context->for_builds);
+  return unpack (context, entry, text);
+}
+
+static GstCLProgram *
+make_program (GstCLContext *context, const gchar *key, const GstCLProgramText *text, GError **error)
+{
+  g_autoptr (GVariant) entry = gst_cl_disk_cache_load (key, G_VARIANT_TYPE (ENTRY_TYPE));
+  GError *failure = NULL;
+
+  dump (key, text);
+
+  GstCLProgram *program = unpack (context, entry, text);
+  if (!program)
+    program = compile_aside (context, key, text, &failure);
+  if (!program && !failure)
+    program = compile (context, context->handle, key, text, NULL, &failure);
+  if (failure)
+    g_propagate_error (error, failure);
+  return program;
 }
 
 gchar *

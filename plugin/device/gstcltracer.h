@@ -10,7 +10,7 @@ G_DECLARE_FINAL_TYPE (GstCLTracer, gst_cl_tracer, GST, CL_TRACER, GstTracer)
 typedef struct {
   cl_event first, last;
   gchar *elements;
-  /* Static, and NULL for a pass. */
+  /* A transfer's direction and way. They are static, and NULL for a pass. */
   const gchar *direction, *way;
   guint64 bytes;
 } GstCLTrace;

@@ -109,6 +109,7 @@ lower (Lowering *lowering, const GstCLKey *key)
     if (i + 1 < key->n_steps)
       settle (lowering, step->out, changes_values || gst_cl_format_has_alpha (in.format));
   }
+  g_assert (key->target.encoding.format);
   if (!gst_cl_frame_key_space (&key->target).format)
     settle (lowering, key->target.encoding, TRUE);
   convert (lowering, gst_cl_frame_key_space (&key->target));

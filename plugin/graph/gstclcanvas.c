@@ -298,10 +298,9 @@ gst_cl_canvas_paint (GstCLCanvas *canvas)
   return gst_cl_node_new_layers (&canvas->info, frames, windows);
 }
 
-/* Foresees such a picture anywhere on such a canvas, whose background may be `on_squares`. */
-void
-gst_cl_canvas_foresee (const GstCLFrameInfo *info, const GstCLFrameInfo *picture,
-    gboolean on_squares, GstCLClient *client)
+static void
+foresee_places (const GstCLFrameInfo *info, const GstCLFrameInfo *picture, gboolean on_squares,
+    GstCLClient *client)
 {
   /* Two layers each: whole or cut by the edge, on the chroma grid or off it, and one on the other.
    */
@@ -328,4 +327,17 @@ gst_cl_canvas_foresee (const GstCLFrameInfo *info, const GstCLFrameInfo *picture
     g_autoptr (GstCLNode) painted = gst_cl_canvas_paint (canvas);
     gst_cl_scheduler_foresee (painted, client);
   }
+}
+
+/* Foresees such a picture anywhere on such a canvas, whose background may be `on_squares`. On a GPU
+ * it also foresees new caps, because a canvas with no chroma grid takes other operations. */
+void
+gst_cl_canvas_foresee (const GstCLFrameInfo *info, const GstCLFrameInfo *picture,
+    gboolean on_squares, GstCLClient *client)
+{
+  GstCLFrameInfo other = { gst_cl_format_find (has_no_grid (info) ? "NV12" : "RGBA") };
+
+  foresee_places (info, picture, on_squares, client);
+  if (gst_cl_context_builds_in_background (client->context))
+    foresee_places (&other, picture, on_squares, client);
 }

@@ -10,8 +10,11 @@
 #define LOAD_WORD 4.
 #define STORE_WORD 5.
 #define CONVERT 3.
+/* Out to memory and back. */
+#define MOVE_BYTE 6.
+
 /* Factors. */
-#define DOWN_A_COLUMN 2
+#define DOWN_A_COLUMN(on_cpu) ((on_cpu) ? 6 : 2)
 #define WITHOUT_VECTORS 4
 #define NEXT_TO_NOTHING 1.04
 
@@ -40,16 +43,17 @@ count_words (const GstCLFormat *format, GstCLChroma chroma_x, GstCLChroma chroma
 }
 
 static gdouble
-count_loads (const GstCLPass *pass)
+count_loads (const GstCLPass *pass, gboolean on_cpu)
 {
   GstCLFrameKey source = gst_cl_pass_describe_view (pass, &pass->source);
 
   if (source.access == GST_CL_ACCESS_BLANK)
     return 0;
+  if (pass->n_nodes == 0 || !gst_cl_op_has (pass->nodes[0]->step->op, GST_CL_OP_SAMPLES))
+    return count_words (source.encoding.format, source.chroma_x, source.chroma_y);
   /* Straight from the source, chroma is sampled on its own grid. */
-  return pass->n_nodes > 0 && gst_cl_op_has (pass->nodes[0]->step->op, GST_CL_OP_SAMPLES)
-      ? count_words (source.encoding.format, 0, 0)
-      : count_words (source.encoding.format, source.chroma_x, source.chroma_y);
+  return count_words (source.encoding.format, 0, 0) /
+      (on_cpu && gst_cl_view_can_load_pairs (&pass->source) ? 2 : 1);
 }
 
 static gdouble
@@ -58,7 +62,7 @@ estimate (const GstCLPass *pass, const GstCLContext *context)
   const GstCLFrameInfo *out = &pass->target.info;
   GstCLFrameKey target = gst_cl_pass_describe_view (pass, &pass->target);
   gboolean on_cpu = context->loops_over_rows, needs_rows = FALSE;
-  gdouble loads = count_loads (pass), work = 0;
+  gdouble loads = count_loads (pass, on_cpu), work = 0;
 
   for (guint i = 0; i < pass->n_nodes; i++) {
     const GstCLStep *step = pass->nodes[i]->step;
@@ -76,7 +80,7 @@ estimate (const GstCLPass *pass, const GstCLContext *context)
         (on_cpu && needs_rows && !gst_cl_op_is (op, GST_CL_OP_POINT) ? WITHOUT_VECTORS : 1);
     needs_rows = gst_cl_op_is (op, GST_CL_OP_POINT) ? needs_rows || op->user
                                                     : gst_cl_op_has (op, GST_CL_OP_HAS_REACH);
-    loads *= times * (gst_cl_op_has (op, GST_CL_OP_TRANSPOSES) ? DOWN_A_COLUMN : 1);
+    loads *= times * (gst_cl_op_has (op, GST_CL_OP_TRANSPOSES) ? DOWN_A_COLUMN (on_cpu) : 1);
     work = work * times + op->traits.cost;
   }
 
@@ -133,8 +137,10 @@ split_after (const GstCLPass *run, guint n_before, const GstCLContext *context)
 {
   Split plain = split_with (run, n_before, run->nodes[n_before - 1]->info, context);
   Split refined = split_with (run, n_before, refine (run, n_before), context);
+  gdouble more_bytes = (gdouble) refined.after.source.info.layout.size -
+      (gdouble) plain.after.source.info.layout.size;
 
-  return refined.cost / NEXT_TO_NOTHING <= plain.cost ? refined : plain;
+  return (refined.cost + MOVE_BYTE * more_bytes) / NEXT_TO_NOTHING <= plain.cost ? refined : plain;
 }
 
 /* A split can only pay before a step that reads its input elsewhere, or changes its format. */
@@ -159,7 +165,7 @@ gst_cl_cost_add_passes (const GstCLPass *run, const GstCLContext *context, GArra
       best = split.cost < best.cost ? split : best;
     }
   }
-  if (best.cost == whole) {
+  if (best.after.n_nodes == 0) {
     g_array_append_vals (passes, run, 1);
     return;
   }

@@ -143,8 +143,8 @@ gst_cl_pass_describe_view (const GstCLPass *pass, const GstCLView *view)
 }
 
 /* Whether every plane is in a buffer, with units of one or two bytes, and has at least two. */
-static gboolean
-can_load_pairs (const GstCLView *view)
+gboolean
+gst_cl_view_can_load_pairs (const GstCLView *view)
 {
   const GstCLFormat *format = view->info.format;
   gboolean fits =
@@ -214,7 +214,7 @@ gst_cl_pass_get_key (const GstCLPass *pass, const GstCLContext *context, GstCLKe
 
   const GstCLOp *gather = gst_cl_key_find (key, GST_CL_OP_GATHER);
   key->for_cpu = context->loops_over_rows;
-  key->loads_pairs = key->for_cpu && gather && can_load_pairs (&pass->source);
+  key->loads_pairs = key->for_cpu && gather && gst_cl_view_can_load_pairs (&pass->source);
   key->shares_rows = !key->for_cpu && gst_cl_op_has (gather, GST_CL_OP_SHARES_ROWS) &&
       !pass->in_place && key->target.chroma_x == GST_CL_CHROMA_FULL &&
       pass->target.info.height >= GST_CL_ITEM_ROWS;

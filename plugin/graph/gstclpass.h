@@ -33,6 +33,8 @@ typedef struct {
   GstCLPassKernel *kernel;
 } GstCLPass;
 
+gboolean gst_cl_view_can_load_pairs (const GstCLView *view);
+
 void gst_cl_pass_init (GstCLPass *pass, GstCLNode *node, GstCLStorageSpec target);
 void gst_cl_pass_split (
     GstCLPass *pass, guint n_before, const GstCLFrameInfo *between, GstCLPass *before);

@@ -169,7 +169,7 @@ gst_cl_batch_count_launch (GstCLBatch *batch, gchar *elements)
   add_trace (batch, (GstCLTrace){ 0 }, elements);
 }
 
-/* After a transfer's commands. */
+/* Call this after a transfer's commands, for the tracer. */
 void
 gst_cl_batch_trace_transfer (
     GstCLBatch *batch, const gchar *direction, const gchar *way, gsize bytes)

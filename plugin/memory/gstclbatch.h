@@ -19,7 +19,8 @@ typedef struct {
   /*< private >*/
   GstCLQueue queue;
   cl_command_queue handle;
-  /* The second has some of the first, and holds no reference. */
+  /* All the storage that the commands use, and those of them that they write. Only `held` has
+   * references. */
   GPtrArray *held, *written;
   /* For the next command. The jobs keep the events alive. */
   GstCLJob *awaited[GST_CL_MAX_WAITS];

@@ -7,7 +7,7 @@
 typedef struct {
   GstCLClient *client;
   const GstCLFrameInfo *info;
-  /* A way that borrows the buffer takes this. */
+  /* A way that borrows the buffer takes over this mapping. */
   GstCLMapping *mapping;
 
   /* Set if the whole frame lies in one system memory, aligned as kernels need. */

@@ -7,7 +7,7 @@
 
 /* A job costs a GPU's host as much as a few quick launches, but a stop waits for every job in
  * flight. So jobs get more iterations only while they end this soon. */
-#define QUICK_JOB_US 4000
+#define QUICK_JOB_US G_GINT64_CONSTANT (4000)
 #define MAX_PER_JOB 32
 
 /* Returns the node of one iteration. `last` is that of the one before, or NULL. */
@@ -346,7 +346,7 @@ gst_cl_run_kernel (GstCLRun *run, GError **error)
 
   GstCLNode *result = find_node (&kernel, GST_CL_ROLE_RESULT);
   kernel.first = kernel.output ? find_node (&kernel, GST_CL_ROLE_INPUT) : result;
-  if (!kernel.first && gst_cl_bound_kernel_copies_planes (bound, run->out))
+  if (kernel.output && !kernel.first && gst_cl_bound_kernel_copies_planes (bound, run->out))
     g_ptr_array_add (nodes,
         kernel.first = gst_cl_node_store_as (run->inputs[0], spec_of (bound, kernel.output)));
 

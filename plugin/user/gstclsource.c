@@ -106,7 +106,7 @@ paste_include (
   if (path)
     return paste_file (expansion, path, error);
 
-  /* Only the compiler knows whether this line counts. */
+  /* An #if may rule this line out, which only the compiler can tell. */
   if (file)
     g_string_append_printf (expansion->text, "#error cannot find the included file \"%s\"", file);
   else

@@ -116,6 +116,15 @@ verdict (gboolean must, gboolean aim)
   return !must ? "SHORT" : aim ? "aim" : "must";
 }
 
+/* Whether to run the line of a section that has this name. */
+static inline gboolean
+is_chosen (const gchar *name)
+{
+  const gchar *only = g_getenv ("GST_CL_BENCH_OPERATION");
+
+  return !only || g_regex_match_simple (only, name, 0, 0);
+}
+
 GstVideoInfo shape_info (Shape shape);
 
 static inline gint
@@ -134,7 +143,10 @@ gdouble time_ffmpeg_filter (const gchar *filter, const Device *device);
 Device find_device (void);
 gdouble measure_copy_rate (const Device *device);
 Load run_streams (Streams streams);
+gdouble time_operation (Shape shape, const gchar *work, gdouble seconds);
 
 void print_operations (const Device *device, gboolean with_peers);
+void print_fusion (const Device *device, gboolean with_peers);
+void print_live (const Device *device, gboolean with_peers);
 void print_latency (const Device *device, gboolean with_peers);
 void print_scaling (const Device *device, gboolean with_peers);

@@ -20,7 +20,7 @@ static const struct {
   const gchar *name;
   void (*print) (const Device *device, gboolean with_peers);
 } sections[] = { { "latency", print_latency }, { "operations", print_operations },
-  { "scaling", print_scaling } };
+  { "fusion", print_fusion }, { "live", print_live }, { "scaling", print_scaling } };
 
 static const gchar *const mode_names[N_MODES] = { "offered", "own", "fresh" };
 

@@ -6,6 +6,7 @@
 #include <glib/gstdio.h>
 #include <math.h>
 
+#define SECONDS 0.3
 #define AREA (1920. * 1080)
 #define TO(caps) " ! video/x-raw(memory:CLMemory)," caps
 #define SMALLER TO ("width=1280,height=720")
@@ -66,8 +67,9 @@ static const Operation operations[] = {
   { "text overlay", "NV12", "textoverlay text=Camera ! cloverlay", 3 },
 };
 
-static gdouble
-time_operation (Shape shape, const gchar *work)
+/* Milliseconds on the device for a frame. The work may read lut.cube. */
+gdouble
+time_operation (Shape shape, const gchar *work, gdouble seconds)
 {
   g_autoptr (GString) lut = g_string_new ("LUT_3D_SIZE 33\n");
   g_autofree gchar *folder = g_dir_make_tmp ("gst-cl-bench-XXXXXX", NULL);
@@ -78,7 +80,7 @@ time_operation (Shape shape, const gchar *work)
   g_chdir (folder);
   g_file_set_contents ("lut.cube", lut->str, -1, NULL);
 
-  Load load = run_streams ((Streams){ shape, work, 1, 0.3, .traced = TRUE });
+  Load load = run_streams ((Streams){ shape, work, 1, seconds, .traced = TRUE });
   g_unlink ("lut.cube");
   g_rmdir (folder);
   return load.device_ms;
@@ -104,9 +106,10 @@ print_peer (gdouble ms, gdouble peer_ms)
 void
 print_operations (const Device *device, gboolean with_peers)
 {
-  const gchar *only = g_getenv ("GST_CL_BENCH_OPERATION");
+
   gdouble bytes_per_ms = IN_CHILD (gdouble, measure_copy_rate (device)) * 1e-3;
-  gdouble point_ms = IN_CHILD (gdouble, time_operation ((Shape){ "RGBA", 3840, 2160 }, GAIN));
+  gdouble point_ms =
+      IN_CHILD (gdouble, time_operation ((Shape){ "RGBA", 3840, 2160 }, GAIN, SECONDS));
   gdouble share = 4 * AREA * 8 / point_ms / bytes_per_ms;
 
   printf ("\nA point pass on 4K RGBA has %.0f%% of the %.0f GB/s of clEnqueueCopyBuffer",
@@ -116,13 +119,13 @@ print_operations (const Device *device, gboolean with_peers)
   puts ("\n\n| Operation, 1080p | Input | Device ms | Floor ms | OpenCV's | Its ms "
         "| FFmpeg's ms |\n|---|---|--:|--:|---|--:|--:|");
   for (const Operation *op = operations; op < operations + G_N_ELEMENTS (operations); op++) {
-    if (only && !g_regex_match_simple (only, op->name, 0, 0))
+    if (!is_chosen (op->name))
       continue;
 
     Shape shape = { op->format, 1920, 1080 };
     gdouble ms = NAN, opencv_ms = NAN;
     for (guint round = 0; round < n_rounds_on (device); round++) {
-      ms = fmin (ms, IN_CHILD (gdouble, time_operation (shape, op->work)));
+      ms = fmin (ms, IN_CHILD (gdouble, time_operation (shape, op->work, SECONDS)));
 #ifdef HAVE_OPENCV
       if (with_peers && op->opencv)
         opencv_ms = fmin (

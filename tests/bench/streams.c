@@ -1,4 +1,4 @@
-/* Runs equal pipelines side by side, in a process that has not yet opened a device. */
+/* Runs equal pipelines side by side, in a process of their own. */
 #include "bench.h"
 
 #include <sys/resource.h>
@@ -26,8 +26,8 @@ on_trace (GstDebugCategory *category, GstDebugLevel level, const gchar *file, co
     device_ns += g_ascii_strtoull (strrchr (text, ')') + 1, NULL, 10);
 }
 
-static void
-start_tracer (void)
+static gpointer
+start_tracer (gpointer unused)
 {
   GstPluginFeature *tracer =
       gst_plugin_feature_load (gst_registry_lookup_feature (gst_registry_get (), "cl"));
@@ -35,7 +35,7 @@ start_tracer (void)
   gst_debug_remove_log_function (gst_debug_log_default);
   gst_debug_add_log_function (on_trace, NULL, NULL);
   gst_debug_set_threshold_for_name ("GST_TRACER", GST_LEVEL_TRACE);
-  g_object_new (gst_tracer_factory_get_tracer_type (GST_TRACER_FACTORY (tracer)), NULL);
+  return g_object_new (gst_tracer_factory_get_tracer_type (GST_TRACER_FACTORY (tracer)), NULL);
 }
 
 static GstPadProbeReturn
@@ -115,7 +115,7 @@ compare_numbers (gconstpointer a, gconstpointer b)
       (*(const gdouble *) a < *(const gdouble *) b);
 }
 
-/* The process ends after this, so nothing is released. */
+/* The pipelines are left paused, with their device open. The process soon ends. */
 Load
 run_streams (Streams streams)
 {
@@ -127,8 +127,9 @@ run_streams (Streams streams)
   gdouble started = seconds_now ();
   struct rusage usage;
 
+  static GOnce tracer = G_ONCE_INIT;
   if (streams.traced)
-    start_tracer ();
+    g_once (&tracer, start_tracer, NULL);
   for (guint i = 0; i < streams.count; i++)
     start (&all[i], &streams, picture);
   await (&all[0], 1);
@@ -162,6 +163,10 @@ run_streams (Streams streams)
     g_array_sort (all[0].latencies, compare_numbers);
     load.latency_ms =
         g_array_index (all[0].latencies, gdouble, all[0].latencies->len * 99 / 100) * 1e3;
+  }
+  for (guint i = 0; !streams.paced && i < streams.count; i++) {
+    gst_element_set_state (all[i].pipeline, GST_STATE_PAUSED);
+    gst_element_get_state (all[i].pipeline, NULL, NULL, GST_CLOCK_TIME_NONE);
   }
   return load;
 }

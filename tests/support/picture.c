@@ -202,7 +202,7 @@ static Axis
 axis_of (const GstVideoInfo *info, guint c, gboolean vertical, Chroma chroma)
 {
   return (Axis){ .halved = (vertical ? info->finfo->h_sub[c] : info->finfo->w_sub[c]) > 0,
-    .sited = chroma == CHROMA_SITED,
+    .sited = chroma == CHROMA_SITED || (vertical && chroma == CHROMA_REPEAT_ACROSS),
     .cosited =
         (info->chroma_site &
             (vertical ? GST_VIDEO_CHROMA_SITE_V_COSITED : GST_VIDEO_CHROMA_SITE_H_COSITED)) != 0,

@@ -18,6 +18,8 @@ typedef enum {
   CHROMA_REPEAT,
   /* It is interpolated and filtered according to its siting. */
   CHROMA_SITED,
+  /* The first along a row, and the second down a column. */
+  CHROMA_REPEAT_ACROSS,
 } Chroma;
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Picture, g_free)

@@ -81,6 +81,19 @@ text_of (GstMessage *message)
   return g_strdup (error->message);
 }
 
+/* Leaves the complaint on the bus, and drops any other messages before it. */
+gboolean
+rig_has_complaint (Rig *rig)
+{
+  for (;;) {
+    g_autoptr (GstMessage) message = gst_bus_peek (GST_ELEMENT_BUS (rig->pipeline));
+
+    if (!message || GST_MESSAGE_TYPE (message) & (GST_MESSAGE_ERROR | GST_MESSAGE_WARNING))
+      return message != NULL;
+    gst_message_unref (pop (rig, GST_MESSAGE_ANY, 0));
+  }
+}
+
 /* Empties the bus, whose messages hold their elements. */
 void
 rig_assert_no_complaint (Rig *rig)
@@ -358,6 +371,27 @@ gboolean
 is_fused (void)
 {
   return g_strcmp0 (g_getenv ("GST_CL_FUSE"), "0") != 0;
+}
+
+gboolean
+is_discrete (void)
+{
+  return g_strcmp0 (g_getenv ("GST_CL_DEVICE_KIND"), "discrete") == 0;
+}
+
+/* Under `./run test --all`. */
+gboolean
+is_exhaustive (void)
+{
+  return g_getenv ("TEST_ALL") != NULL;
+}
+
+/* For a sweep whose cases each need programs of their own: whether to run this one. Each of the two
+ * set-ups takes one case in `stride`, and not the same ones. When exhaustive, both take all. */
+gboolean
+is_in_sweep (guint index, guint stride)
+{
+  return is_exhaustive () || index % stride == (is_discrete () ? stride / 2 : 0);
 }
 
 /* The path of a file of docs/examples. */

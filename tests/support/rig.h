@@ -29,6 +29,7 @@ extern const gchar *const all_formats[];
 Rig *rig_parse (const gchar *format, ...) G_GNUC_PRINTF (1, 2);
 Rig *rig_new (const gchar *format, ...) G_GNUC_PRINTF (1, 2);
 void rig_play (Rig *rig);
+gboolean rig_has_complaint (Rig *rig);
 void rig_assert_no_complaint (Rig *rig);
 void rig_free (Rig *rig);
 
@@ -71,6 +72,9 @@ void assert_flat_since (Usage before, gssize heap_slack);
 GPtrArray *list_element_pipelines (void);
 
 gboolean is_fused (void);
+gboolean is_discrete (void);
+gboolean is_exhaustive (void);
+gboolean is_in_sweep (guint index, guint stride);
 const gchar *example (const gchar *name);
 const gchar *scratch_folder (void);
 const gchar *scratch_file (const gchar *name, const gchar *contents);

@@ -10,7 +10,7 @@
 #define FAILURE CL_MEM_OBJECT_ALLOCATION_FAILURE
 
 _Atomic gint shim_references, shim_mappings, shim_host_pointer_buffers, shim_mapped_arguments;
-_Atomic gboolean shim_fail_work, shim_fail_allocations;
+_Atomic gboolean shim_fail_work, shim_fail_allocations, shim_holds_builds;
 gboolean shim_hides_images, shim_hides_narrow_images, shim_hides_shared_memory;
 _Atomic gint shim_hold_us, shim_held_queue, shim_polls, shim_flushes, shim_calls_to_failure;
 const gchar *_Atomic shim_failed_call;
@@ -26,7 +26,7 @@ typedef struct {
 static GMutex lock;
 static GSList *mapped, *queues;
 
-/* The retirer may be the one to free the context, and nobody waits for that. */
+/* The waiter may be the one to free the context, and nobody waits for that. */
 void
 shim_assert_all_released (const gchar *after)
 {
@@ -286,6 +286,8 @@ cl_int
 clBuildProgram (cl_program program, cl_uint n, const cl_device_id *devices, const char *options,
     void (CL_CALLBACK *notify) (cl_program, void *), void *data)
 {
+  while (shim_holds_builds)
+    g_usleep (1000);
   return CALL (clBuildProgram, program, n, devices, options, notify, data);
 }
 

@@ -18,6 +18,9 @@ extern _Atomic gboolean shim_fail_work;
 /* When set, no buffer or image can be made. */
 extern _Atomic gboolean shim_fail_allocations;
 
+/* While set, no build gets any further. */
+extern _Atomic gboolean shim_holds_builds;
+
 /* What the device seems not to have, if set before it is opened. */
 extern gboolean shim_hides_images, shim_hides_narrow_images, shim_hides_shared_memory;
 
