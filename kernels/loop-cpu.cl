@@ -196,9 +196,8 @@ gst_cl_store_row (GST_CL_OUTPUT, private gst_cl_row *row, gst_cl_units units, in
 #endif
 }
 
-/* PoCL compiles a kernel three times over, with all that is inlined into it. Kept apart, this is
- * compiled once. */
-static __attribute__ ((noinline)) void
+/* Not inlined, this compiles a third sooner on PoCL, and runs a third slower. */
+GST_CL_INLINE void
 gst_cl_make_row (GST_CL_KERNEL_PARAMETERS, int v, int gst_cl_item)
 {
   const gst_cl_numbers *gst_cl_n = &gst_cl_values;
