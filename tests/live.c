@@ -72,17 +72,25 @@ GST_START_TEST (a_new_setting_needs_no_build)
 }
 GST_END_TEST
 
+/* In stream time, because a test source catches up on all the frames that it owes. */
+static GstClockTime
+deadline_of (Rig *rig)
+{
+  gst_element_get_state (rig->pipeline, NULL, NULL, GST_CLOCK_TIME_NONE);
+  return gst_element_get_current_running_time (rig->pipeline) + 20 * GST_SECOND;
+}
+
 /* Pulls until the pixel has that luma. */
 static void
 await_luma (Rig *rig, const GstVideoInfo *info, gint x, gint y, guint luma)
 {
-  for (guint i = 0; i < 300; i++) {
+  for (GstClockTime deadline = deadline_of (rig);;) {
     g_autoptr (GstBuffer) frame = rig_pull (rig);
 
     if (code_at (info, frame, 0, x, y) == luma)
       return;
+    fail_unless (GST_BUFFER_PTS (frame) < deadline, "(%d, %d) never became %u", x, y, luma);
   }
-  fail ("(%d, %d) never became %u", x, y, luma);
 }
 
 #define CAMERA(pattern, size) \
@@ -234,10 +242,13 @@ GST_START_TEST (nor_do_they_for_a_mix)
   gst_bin_add (GST_BIN (rig->pipeline), late);
   fail_unless (gst_element_link (late, rig_element (rig, "mix")));
   gst_element_sync_state_with_parent (late);
-  for (guint i = 0, n_new = 0; n_new < 5; i++) {
+
+  GstClockTime deadline = deadline_of (rig);
+  for (guint n_new = 0; n_new < 5;) {
     g_autoptr (GstSample) sample = rig_pull_from (rig, "out");
 
-    fail_unless (i < 300 && gst_video_info_from_caps (&info, gst_sample_get_caps (sample)));
+    fail_unless (GST_BUFFER_PTS (gst_sample_get_buffer (sample)) < deadline);
+    fail_unless (gst_video_info_from_caps (&info, gst_sample_get_caps (sample)));
     n_new += GST_VIDEO_INFO_IS_RGB (&info);
   }
   shim_holds_builds = FALSE;
