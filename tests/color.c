@@ -139,6 +139,7 @@ GST_START_TEST (files_load_however_they_were_saved)
 {
   g_autoptr (Rig) rig = rig_new ("cllut name=it");
 
+  strength = 1;
   /* Where it is installed, this locale writes a comma for the point. */
   setlocale (LC_ALL, "de_DE.UTF-8");
   check_cube (rig,

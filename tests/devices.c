@@ -80,11 +80,24 @@ GST_START_TEST (an_auto_element_follows_its_frames)
 }
 GST_END_TEST
 
+GST_START_TEST (no_platform_gets_the_remedy)
+{
+  g_setenv ("OCL_ICD_VENDORS", scratch_folder (), TRUE);
+  g_unsetenv ("OCL_ICD_FILENAMES");
+  expect_no_start ("No OpenCL platform", "pocl-opencl-icd");
+
+  g_autofree gchar *listing = NULL;
+  g_setenv ("GST_REGISTRY_1_0", scratch_file ("registry.bin", ""), TRUE);
+  fail_unless (g_spawn_command_line_sync ("gst-inspect-1.0 opencl", &listing, NULL, NULL, NULL));
+  fail_unless (strstr (listing, "clupload") && strstr (listing, "clfilter"));
+}
+GST_END_TEST
+
 static Suite *
 devices_suite (void)
 {
   Suite *suite = suite_create ("devices");
-  TCase *tcase = suite_add_case (suite);
+  TCase *tcase = suite_add_forked_case (suite);
 
   g_setenv ("POCL_DEVICES", "basic pthread", TRUE);
   tcase_add_test (tcase, one_elements_choice_rules_the_chain);
@@ -92,6 +105,7 @@ devices_suite (void)
   tcase_add_test (tcase, an_index_and_a_kind_choose_too);
   tcase_add_test (tcase, frames_are_copied_between_two_choices);
   tcase_add_test (tcase, an_auto_element_follows_its_frames);
+  tcase_add_test (tcase, no_platform_gets_the_remedy);
   return suite;
 }
 

@@ -145,6 +145,8 @@ GST_START_TEST (each_example_program_prints_the_right_result)
   };
 
   enter_folder ("");
+  /* OpenCV's kernels need the whole of the compiler's header. */
+  g_unsetenv ("POCL_EXTRA_BUILD_FLAGS");
   for (guint i = 0; i < G_N_ELEMENTS (programs); i++) {
     g_autofree gchar *path = g_build_filename (
         strchr (programs[i][0], '/') ? "." : g_getenv ("G_TEST_BUILDDIR"), programs[i][0], NULL);

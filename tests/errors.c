@@ -73,30 +73,6 @@ GST_START_TEST (a_device_that_does_not_exist_gets_the_list)
 }
 GST_END_TEST
 
-static void
-expect_no_start (const gchar *words, const gchar *more_words)
-{
-  g_autoptr (Rig) rig =
-      rig_parse ("videotestsrc ! clupload ! " INVERT " ! cldownload name=first ! fakesink");
-
-  fail_unless_equals_int (
-      gst_element_set_state (rig->pipeline, GST_STATE_PLAYING), GST_STATE_CHANGE_FAILURE);
-  rig_expect_message (rig, GST_MESSAGE_ERROR, "first", words, more_words, NULL);
-}
-
-GST_START_TEST (no_platform_gets_the_remedy)
-{
-  g_setenv ("OCL_ICD_VENDORS", scratch_folder (), TRUE);
-  g_unsetenv ("OCL_ICD_FILENAMES");
-  expect_no_start ("No OpenCL platform", "pocl-opencl-icd");
-
-  g_autofree gchar *listing = NULL;
-  g_setenv ("GST_REGISTRY_1_0", scratch_file ("registry.bin", ""), TRUE);
-  fail_unless (g_spawn_command_line_sync ("gst-inspect-1.0 opencl", &listing, NULL, NULL, NULL));
-  fail_unless (strstr (listing, "clupload") && strstr (listing, "clfilter"));
-}
-GST_END_TEST
-
 GST_START_TEST (a_bad_environment_variable_is_named)
 {
   static const gchar *const variables[] = { "GST_CL_STORAGE", "GST_CL_FUSE", "GST_CL_DEVICE_KIND",
@@ -185,7 +161,7 @@ errors_suite (void)
   tcase_add_test (tcase, an_argument_that_cannot_be_bound_is_named);
   tcase_add_test (tcase, an_unused_uniform_gets_one_warning);
   tcase_add_test (tcase, a_device_that_does_not_exist_gets_the_list);
-  tcase_add_test (tcase, no_platform_gets_the_remedy);
+
   tcase_add_test (tcase, a_bad_environment_variable_is_named);
   tcase_add_test (tcase, a_late_failure_reaches_the_bus_before_eos);
   tcase_add_test (tcase, a_late_failure_reaches_the_bus_before_the_sources_error);

@@ -6,8 +6,8 @@ test_deps = [
   dependency('gstreamer-check-1.0', version: gst_version),
 ]
 support = static_library('support', 'support/elements.c', 'support/picture.c', 'support/rig.c',
-  'support/source.c', 'support/usage.c',
-  dependencies: test_deps)
+  'support/source.c', 'support/suite.c', 'support/usage.c',
+  dependencies: [test_deps, opencl_dep.partial_dependency(compile_args: true)])
 shim = static_library('shim', 'support/shim.c',
   dependencies: [gst_deps, opencl_dep.partial_dependency(compile_args: true)])
 # For oclgrind.sh.
@@ -82,11 +82,21 @@ suites = {
 repeats = ['arguments-cpu', 'changes-cpu', 'fitting-cpu', 'fusion-cpu', 'heap-discrete',
   'history-cpu', 'hostile-cpu', 'inputs-cpu', 'kernel-cpu', 'random-unfused', 'soak-cpu']
 
-# Compiling kernels takes most of the suites' time, and PoCL needs half as long if it inlines
-# nothing. These few runs still get the code that users get, as all do in `./run test --all`.
+# Compiling kernels takes most of the suites' time. So in the quick set-up a suite's tests share a
+# process, in which PoCL loads its library once, and PoCL inlines nothing and reads a shorter header.
+# The `inlined` runs still get the code that users get, as all do in `./run test --all`.
 inlined = ['formats-cpu', 'random-cpu']
+pocl_header = '/usr/share/pocl/include/opencl-c.h'
+pocl_flags = ''
+builtins = []
+if import('fs').exists(pocl_header) and not meson.project_build_root().contains(' ')
+  builtins = custom_target(output: 'builtins.h', capture: true, build_always_stale: true,
+    command: [find_program('support/builtins.sh'), pocl_header, meson.project_source_root()])
+  # PoCL has no option of its own for a header, and passes on whatever a tab joins to a -D.
+  pocl_flags = '-D_OPENCL_H_\t-include\t' + builtins.full_path()
+endif
 add_test_setup('quick', is_default: true, exclude_suites: 'repeats',
-  env: 'POCL_EXTRA_BUILD_FLAGS=-Dalways_inline=noinline')
+  env: ['CK_FORK=no', 'POCL_EXTRA_BUILD_FLAGS=-Dalways_inline=noinline ' + pocl_flags])
 add_test_setup('all', env: 'TEST_ALL=1')
 
 # These need programs that `./run test` installs, and exist only where those are.
@@ -155,11 +165,11 @@ foreach name, suite_setups : suites
     endif
     test(run, program,
       env: (test_env + setups[setup] + (name in watched ? [] : ['MALLOC_PERTURB_=0']) +
-        (run in inlined ? ['POCL_EXTRA_BUILD_FLAGS='] : [])),
-      suite: [name] + groups, depends: [plugin, typelib, examples], timeout: 1800,
+        (run in inlined ? ['POCL_EXTRA_BUILD_FLAGS=' + pocl_flags] : [])),
+      suite: [name] + groups, depends: [plugin, typelib, examples, builtins], timeout: 1800,
       priority: name in ['docs', 'heap', 'ffmpeg'] ? 1 : 0)
   endforeach
 endforeach
 
 test('install', find_program('install.sh'), args: meson.project_build_root(),
-  env: test_env, suite: 'install', depends: [plugin, typelib], timeout: 900)
+  env: test_env, suite: 'install', depends: [plugin, typelib, builtins], timeout: 900)

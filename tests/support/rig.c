@@ -1,16 +1,12 @@
 /* Runs a pipeline for a test. */
 #include "rig.h"
 
-#include <glib/gstdio.h>
-
 #define PATIENCE (120 * GST_SECOND)
 
 const gchar *const all_formats[] = { "RGBA", "BGRA", "ARGB", "ABGR", "RGBx", "BGRx", "xRGB", "xBGR",
   "RGB", "BGR", "RGBP", "BGRP", "GBR", "RGBA64_LE", "GRAY8", "GRAY16_LE", "NV12", "NV21", "NV16",
   "I420", "YV12", "Y42B", "Y444", "A420", "YUY2", "UYVY", "AYUV", "VUYA", "P010_10LE", "P016_LE",
   "I420_10LE", "I422_10LE", "Y444_10LE", NULL };
-
-static gchar *scratch;
 
 /* The bin owns it. */
 GstElement *
@@ -320,6 +316,18 @@ rig_expect_message (Rig *rig, GstMessageType type, const gchar *element, ...)
   va_end (args);
 }
 
+/* A plain pipeline must fail to start, in these words. */
+void
+expect_no_start (const gchar *words, const gchar *more_words)
+{
+  g_autoptr (Rig) rig =
+      rig_parse ("videotestsrc ! clupload ! " INVERT " ! cldownload name=first ! fakesink");
+
+  fail_unless_equals_int (
+      gst_element_set_state (rig->pipeline, GST_STATE_PLAYING), GST_STATE_CHANGE_FAILURE);
+  rig_expect_message (rig, GST_MESSAGE_ERROR, "first", words, more_words, NULL);
+}
+
 void
 assert_frames_close (
     const GstVideoInfo *info, GstBuffer *actual, GstBuffer *expected, guint tolerance)
@@ -365,85 +373,6 @@ inverted (const Picture *input, gint x, gint y)
   Color c = PIXEL (input, x, y);
 
   return (Color){ 1 - c.r, 1 - c.g, 1 - c.b, c.a };
-}
-
-gboolean
-is_fused (void)
-{
-  return g_strcmp0 (g_getenv ("GST_CL_FUSE"), "0") != 0;
-}
-
-gboolean
-is_discrete (void)
-{
-  return g_strcmp0 (g_getenv ("GST_CL_DEVICE_KIND"), "discrete") == 0;
-}
-
-/* Under `./run test --all`. */
-gboolean
-is_exhaustive (void)
-{
-  return g_getenv ("TEST_ALL") != NULL;
-}
-
-/* For a sweep whose cases each need programs of their own: whether to run this one. Each of the two
- * set-ups takes one case in `stride`, and not the same ones. When exhaustive, both take all. */
-gboolean
-is_in_sweep (guint index, guint stride)
-{
-  return is_exhaustive () || index % stride == (is_discrete () ? stride / 2 : 0);
-}
-
-/* The path of a file of docs/examples. */
-const gchar *
-example (const gchar *name)
-{
-  g_autofree gchar *path =
-      g_build_filename (g_getenv ("G_TEST_SRCDIR"), "../docs/examples", name, NULL);
-
-  return g_intern_string (path);
-}
-
-/* It is removed after the test. */
-const gchar *
-scratch_folder (void)
-{
-  if (!scratch)
-    scratch = g_dir_make_tmp ("gst-cl-test-XXXXXX", NULL);
-  return scratch;
-}
-
-/* Returns the file's path. */
-const gchar *
-scratch_file (const gchar *name, const gchar *contents)
-{
-  g_autofree gchar *path = g_build_filename (scratch_folder (), name, NULL);
-  g_autofree gchar *folder = g_path_get_dirname (path);
-
-  g_mkdir_with_parents (folder, 0700);
-  fail_unless (g_file_set_contents (path, contents, -1, NULL));
-  return g_intern_string (path);
-}
-
-static void
-remove_scratch (void)
-{
-  if (scratch)
-    g_spawn_sync (NULL, (gchar *[]){ "rm", "-rf", scratch, NULL }, NULL, G_SPAWN_SEARCH_PATH, NULL,
-        NULL, NULL, NULL, NULL, NULL);
-  g_clear_pointer (&scratch, g_free);
-}
-
-TCase *
-suite_add_case (Suite *suite)
-{
-  TCase *tcase = tcase_create ("general");
-
-  /* A cold compiler on a busy machine needs this. */
-  tcase_set_timeout (tcase, 600);
-  tcase_add_checked_fixture (tcase, NULL, remove_scratch);
-  suite_add_tcase (suite, tcase);
-  return tcase;
 }
 
 void

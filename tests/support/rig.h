@@ -57,6 +57,8 @@ guint rig_count (Rig *rig, const gchar *name);
 void rig_expect_message (
     Rig *rig, GstMessageType type, const gchar *element, ...) G_GNUC_NULL_TERMINATED;
 
+void expect_no_start (const gchar *words, const gchar *more_words);
+
 void rig_check_filter (Rig *rig, const GstVideoInfo *info, PixelFunc reference, guint tolerance);
 void assert_frames_close (
     const GstVideoInfo *info, GstBuffer *actual, GstBuffer *expected, guint tolerance);
@@ -79,6 +81,7 @@ const gchar *example (const gchar *name);
 const gchar *scratch_folder (void);
 const gchar *scratch_file (const gchar *name, const gchar *contents);
 TCase *suite_add_case (Suite *suite);
+TCase *suite_add_forked_case (Suite *suite);
 
 Color unchanged (const Picture *input, gint x, gint y);
 Color inverted (const Picture *input, gint x, gint y);

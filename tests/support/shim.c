@@ -26,6 +26,17 @@ typedef struct {
 static GMutex lock;
 static GSList *mapped, *queues;
 
+/* Between tests that share a process. What is still held stays counted. */
+void
+shim_reset (void)
+{
+  shim_host_pointer_buffers = shim_mapped_arguments = shim_polls = shim_flushes = 0;
+  shim_hold_us = shim_held_queue = shim_calls_to_failure = 0;
+  shim_fail_work = shim_fail_allocations = shim_holds_builds = FALSE;
+  shim_hides_images = shim_hides_narrow_images = shim_hides_shared_memory = FALSE;
+  shim_failed_call = NULL;
+}
+
 /* The waiter may be the one to free the context, and nobody waits for that. */
 void
 shim_assert_all_released (const gchar *after)

@@ -35,4 +35,5 @@ extern _Atomic gint shim_calls_to_failure;
 /* The name of that call. */
 extern const gchar *_Atomic shim_failed_call;
 
+void shim_reset (void);
 void shim_assert_all_released (const gchar *after);
