@@ -178,6 +178,50 @@ GST_START_TEST (a_broken_file_is_refused_with_its_line)
 }
 GST_END_TEST
 
+static Color
+squeezed (const Picture *input, gint x, gint y)
+{
+  Color c = PIXEL (input, x, y);
+
+  return (Color){ (64 + 876 * c.b) / 1023, (64 + 876 * c.g) / 1023, (64 + 876 * c.r) / 1023, c.a };
+}
+
+static Color
+stretched (const Picture *input, gint x, gint y)
+{
+  Color c = PIXEL (input, x, y);
+
+  return (Color){ (1023 * c.b - 64) / 876, (1023 * c.g - 64) / 876, (1023 * c.r - 64) / 876, c.a };
+}
+
+GST_START_TEST (a_table_for_video_range_is_honoured)
+{
+  g_autoptr (Rig) rig = rig_new ("cllut name=it");
+
+  strength = 1;
+  check_cube (rig, "LUT_3D_SIZE 2\nLUT_IN_VIDEO_RANGE\n" SWAP_ROWS ("\n"), squeezed);
+  check_cube (rig,
+      "lut_out_video_range \r\nLUT_1D_SIZE 2\nLUT_3D_SIZE 2\n0 0 0\n1 1 1\n" SWAP_ROWS ("\n"),
+      stretched);
+  check_cube (
+      rig, "LUT_IN_VIDEO_RANGE\nLUT_OUT_VIDEO_RANGE\nLUT_3D_SIZE 2\n" SWAP_ROWS ("\n"), swapped);
+}
+GST_END_TEST
+
+GST_START_TEST (another_kind_of_table_is_named)
+{
+  static const gchar *const files[][3] = { { "hald.PNG", "\x89PNG\r\n", "PNG picture" },
+    { "look.3dl", "0 64 128 1023\n0 0 0\n", ".3dl table" } };
+
+  for (guint i = 0; i < G_N_ELEMENTS (files); i++) {
+    g_autofree gchar *element =
+        g_strdup_printf ("cllut name=it location=%s", scratch_file (files[i][0], files[i][1]));
+
+    EXPECT_REFUSAL (element, files[i][2], "only .cube");
+  }
+}
+GST_END_TEST
+
 static Suite *
 color_suite (void)
 {
@@ -189,6 +233,8 @@ color_suite (void)
   tcase_add_test (tcase, tables_of_each_kind_are_swapped_while_playing);
   tcase_add_test (tcase, files_load_however_they_were_saved);
   tcase_add_test (tcase, a_broken_file_is_refused_with_its_line);
+  tcase_add_test (tcase, a_table_for_video_range_is_honoured);
+  tcase_add_test (tcase, another_kind_of_table_is_named);
   return suite;
 }
 

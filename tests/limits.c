@@ -178,6 +178,24 @@ GST_START_TEST (the_fuzzers_files_load_or_are_refused)
 }
 GST_END_TEST
 
+GST_START_TEST (yaml_that_would_take_quadratic_time_is_refused)
+{
+  static const gchar *const files[][3] = { { "b: ", "[ \"]\", ", "32" },
+    { "b:\n", "- &a%u 1\n", "256" }, { "b:\n", "- ", "32" } };
+
+  for (guint i = 0; i < G_N_ELEMENTS (files); i++) {
+    g_autoptr (GString) text = g_string_new (files[i][0]);
+
+    for (guint k = 0; k < 40000; k++)
+      g_string_append_printf (text, files[i][1], k);
+
+    g_autofree gchar *element =
+        g_strdup_printf ("clundistort name=it location=%s", scratch_file ("a.yaml", text->str));
+    EXPECT_REFUSAL (element, "a.yaml", "more than", files[i][2]);
+  }
+}
+GST_END_TEST
+
 static Suite *
 limits_suite (void)
 {
@@ -191,6 +209,7 @@ limits_suite (void)
   tcase_add_test (tcase, a_uniform_never_becomes_code);
   tcase_add_test (tcase, the_cache_is_private_and_bounded);
   tcase_add_test (tcase, the_fuzzers_files_load_or_are_refused);
+  tcase_add_test (tcase, yaml_that_would_take_quadratic_time_is_refused);
   return suite;
 }
 

@@ -10,8 +10,9 @@
 
 #define MAX_FILE_BYTES (16 << 20)
 #define MAX_NUMBERS 16
-/* libyaml takes time in the square of the depth. */
-#define MAX_BRACKETS 32
+/* libyaml takes time in the square of each. */
+#define MAX_DEPTH 32
+#define MAX_ANCHORS 256
 
 #define NAMES(...) ((const gchar *const[]){ __VA_ARGS__, NULL })
 
@@ -166,16 +167,34 @@ read_lens (const Reader *reader, GstCLLens *lens, GError **error)
   return TRUE;
 }
 
+/* A fault in the YAML is left for the parser to describe. */
 static gboolean
-check_depth (const gchar *path, const gchar *text, GError **error)
+check_limits (const gchar *path, const gchar *text, GError **error)
 {
-  for (gint depth = 0; *text; text++) {
-    depth = MAX (0, depth + (*text == '[' || *text == '{') - (*text == ']' || *text == '}'));
-    if (depth > MAX_BRACKETS)
-      return GST_CL_FAIL (
-          error, GST_CL_ERROR_SETTINGS, "%s nests more than %d brackets", path, MAX_BRACKETS);
+  g_auto (yaml_parser_t) scanner = { 0 };
+  gint depth = 0, n_anchors = 0;
+  yaml_token_t token;
+
+  yaml_parser_initialize (&scanner);
+  yaml_parser_set_input_string (&scanner, (const guchar *) text, strlen (text));
+  while (depth <= MAX_DEPTH && n_anchors <= MAX_ANCHORS && yaml_parser_scan (&scanner, &token) &&
+      token.type != YAML_NO_TOKEN) {
+    yaml_token_type_t type = token.type;
+
+    depth += type == YAML_FLOW_SEQUENCE_START_TOKEN || type == YAML_FLOW_MAPPING_START_TOKEN ||
+        type == YAML_BLOCK_SEQUENCE_START_TOKEN || type == YAML_BLOCK_MAPPING_START_TOKEN;
+    depth -= depth > 0 &&
+        (type == YAML_FLOW_SEQUENCE_END_TOKEN || type == YAML_FLOW_MAPPING_END_TOKEN ||
+            type == YAML_BLOCK_END_TOKEN);
+    n_anchors += type == YAML_ANCHOR_TOKEN || type == YAML_TAG_DIRECTIVE_TOKEN;
+    yaml_token_delete (&token);
   }
-  return TRUE;
+  if (depth > MAX_DEPTH)
+    return GST_CL_FAIL (
+        error, GST_CL_ERROR_SETTINGS, "%s nests more than %d brackets or levels", path, MAX_DEPTH);
+  return n_anchors <= MAX_ANCHORS ||
+      GST_CL_FAIL (error, GST_CL_ERROR_SETTINGS, "%s has more than %d anchors and tag directives",
+          path, MAX_ANCHORS);
 }
 
 gboolean
@@ -185,13 +204,15 @@ gst_cl_calibration_read (const gchar *path, GstCLLens *lens, GError **error)
   g_auto (yaml_parser_t) parser = { 0 };
   g_auto (yaml_document_t) document = { 0 };
 
-  if (!text || !check_depth (path, text, error))
+  if (!text)
     return FALSE;
 
   /* OpenCV's first line is not YAML. This makes it a comment. */
   gchar *directive = strstr (text, "%YAML");
   if (directive)
     *directive = '#';
+  if (!check_limits (path, text, error))
+    return FALSE;
   yaml_parser_initialize (&parser);
   yaml_parser_set_input_string (&parser, (const guchar *) text, strlen (text));
   if (!yaml_parser_load (&parser, &document))

@@ -11,6 +11,9 @@
 #define MAX_1D_SIZE 65536
 #define MAX_3D_SIZE 256
 #define MAX_FILE_BYTES (1 << 30)
+/* Black and white in video range, as DaVinci Resolve has them: codes of 10 bits. */
+#define VIDEO_BLACK (64. / 1023)
+#define VIDEO_SPAN (876. / 1023)
 #define BLANKS " \t\f\v"
 
 typedef struct {
@@ -20,6 +23,7 @@ typedef struct {
   /* DOMAIN_MIN and DOMAIN_MAX, which belong to whichever table comes first. */
   GstCLCubeGrid domain;
   guint domain_line;
+  gboolean takes_video_range, gives_video_range;
   GArray *rows;
 } Reader;
 
@@ -109,6 +113,13 @@ read_keyword (Reader *reader, const gchar *line, GError **error)
   if (g_str_equal (keyword, "LUT_3D_INPUT_RANGE"))
     return read_range (reader, rest, &cube->lattice, error);
 
+  gboolean is_in = g_str_equal (keyword, "LUT_IN_VIDEO_RANGE");
+  if (is_in || g_str_equal (keyword, "LUT_OUT_VIDEO_RANGE")) {
+    *(is_in ? &reader->takes_video_range : &reader->gives_video_range) = TRUE;
+    return !rest[strspn (rest, BLANKS)] ||
+        refuse (reader, error, "%s stands alone on its line", keyword);
+  }
+
   gboolean is_min = g_str_equal (keyword, "DOMAIN_MIN");
   if (!is_min && !g_str_equal (keyword, "DOMAIN_MAX"))
     return refuse (reader, error, "\"%.*s\" is neither a number nor a keyword that cllut knows",
@@ -166,8 +177,25 @@ finish (Reader *reader, GError **error)
   return TRUE;
 }
 
-GBytes *
-gst_cl_cube_read (const gchar *path, GstCLCube *cube, GError **error)
+/* Makes the tables take and give full range. */
+static void
+undo_video_range (const Reader *reader)
+{
+  GstCLCube *cube = reader->cube;
+  GstCLCubeGrid *first = cube->curves.size ? &cube->curves : &cube->lattice;
+  gfloat *numbers = (gfloat *) reader->rows->data;
+
+  for (guint i = 0; reader->takes_video_range && i < 3; i++) {
+    first->low[i] = (first->low[i] - VIDEO_BLACK) / VIDEO_SPAN;
+    first->high[i] = (first->high[i] - VIDEO_BLACK) / VIDEO_SPAN;
+  }
+  for (guint i = cube->lattice.size ? 3 * cube->curves.size : 0;
+       reader->gives_video_range && i < 3 * reader->rows->len; i++)
+    numbers[i] = (gfloat) ((numbers[i] - VIDEO_BLACK) / VIDEO_SPAN);
+}
+
+static GBytes *
+read_cube (const gchar *path, GstCLCube *cube, GError **error)
 {
   const GstCLCubeGrid unit = { .high = { 1, 1, 1 } };
   g_autofree gchar *text = gst_cl_file_read_text (path, MAX_FILE_BYTES, error);
@@ -189,7 +217,35 @@ gst_cl_cube_read (const gchar *path, GstCLCube *cube, GError **error)
   }
   if (!finish (&reader, error))
     return NULL;
+  undo_video_range (&reader);
 
   gsize size = (gsize) rows->len * g_array_get_element_size (rows);
   return g_bytes_new_take (g_array_steal (rows, NULL), size);
+}
+
+GBytes *
+gst_cl_cube_read (const gchar *path, GstCLCube *cube, GError **error)
+{
+  static const gchar *const others[][2] = { { ".png", "a PNG picture" },
+    { ".jpg", "a JPEG picture" }, { ".tif", "a TIFF picture" }, { ".tiff", "a TIFF picture" },
+    { ".3dl", "a .3dl table" }, { ".csp", "a .csp table" }, { ".spi1d", "a .spi1d table" },
+    { ".spi3d", "a .spi3d table" }, { ".clf", "a .clf table" }, { ".look", "a .look table" },
+    { ".m3d", "a .m3d table" }, { ".icc", "an ICC profile" } };
+  g_autofree gchar *name = g_ascii_strdown (path, -1);
+  g_autoptr (GError) cause = NULL;
+  GBytes *rows = read_cube (path, cube, &cause);
+
+  for (guint i = 0;
+       !rows && !g_error_matches (cause, GST_CL_ERROR_NOT_FOUND) && i < G_N_ELEMENTS (others);
+       i++) {
+    if (g_str_has_suffix (name, others[i][0])) {
+      g_set_error (error, GST_CL_ERROR_SETTINGS,
+          "\"%s\" is %s, and cllut reads only .cube files. Export the table as one", path,
+          others[i][1]);
+      return NULL;
+    }
+  }
+  if (!rows)
+    g_propagate_error (error, g_steal_pointer (&cause));
+  return rows;
 }
