@@ -230,6 +230,53 @@ GST_START_TEST (misuse_is_an_error_that_names_it)
 }
 GST_END_TEST
 
+GST_START_TEST (the_applications_events_may_end_in_any_order)
+{
+  g_autoptr (GstBuffer) first = gst_cl_buffer_new (context, caps, NULL),
+                        second = gst_cl_buffer_new (context, caps, NULL);
+  cl_event gates[] = { new_gate (), new_gate () };
+
+  for (guint i = 0; i < 2; i++) {
+    g_autoptr (GstCLFrame) frame = gst_cl_frame_map (i ? second : first, GST_MAP_WRITE, NULL);
+
+    gst_cl_frame_unmap (frame, gates[i]);
+  }
+  open_gate (gates[1]);
+  /* A wait for the first would never end. */
+  gst_cl_frame_unref (gst_cl_frame_map (second, GST_MAP_WRITE, NULL));
+  open_gate (gates[0]);
+}
+GST_END_TEST
+
+GST_START_TEST (a_wrapped_sub_buffer_reaches_a_kernel_with_pointers)
+{
+  GstVideoInfo info = video_info ("NV12", 128, 32, NULL);
+  g_autoptr (GstCaps) nv12 = gst_video_info_to_caps (&info);
+  g_autoptr (GstBuffer) input = noise_frame (&info, 1);
+  g_autofree guint8 *bytes = g_malloc0 (4096 + info.size);
+  g_autoptr (Rig) rig = rig_parse ("appsrc name=in ! clfilter location=%s ! clfilter location=%s ! "
+                                   "cldownload ! appsink name=out",
+      example ("negative.cl"), example ("negative.cl"));
+
+  gst_buffer_extract (input, 0, bytes + 4096, info.size);
+  gst_caps_set_features_simple (nv12, gst_caps_features_from_string ("memory:CLMemory"));
+
+  cl_mem whole = clCreateBuffer (
+      gst_cl_context_get_handle (context), CL_MEM_COPY_HOST_PTR, 4096 + info.size, bytes, NULL);
+  cl_mem part = clCreateSubBuffer (
+      whole, 0, CL_BUFFER_CREATE_TYPE_REGION, &(cl_buffer_region){ 4096, info.size }, NULL);
+  gst_app_src_set_caps (rig->in, nv12);
+  rig_play (rig);
+  gst_app_src_push_buffer (rig->in,
+      gst_cl_buffer_new_wrapped (context, nv12, part, NULL, NULL, 0, NULL, NULL, NULL, NULL));
+
+  g_autoptr (GstBuffer) output = rig_pull (rig);
+  assert_same_bytes (output, input);
+  clReleaseMemObject (part);
+  clReleaseMemObject (whole);
+}
+GST_END_TEST
+
 static Suite *
 api_suite (void)
 {
@@ -242,6 +289,8 @@ api_suite (void)
   tcase_add_test (tcase, a_lasting_frame_keeps_its_memory_and_never_changes_under_a_reader);
   tcase_add_test (tcase, a_pipeline_works_in_the_applications_context);
   tcase_add_test (tcase, misuse_is_an_error_that_names_it);
+  tcase_add_test (tcase, the_applications_events_may_end_in_any_order);
+  tcase_add_test (tcase, a_wrapped_sub_buffer_reaches_a_kernel_with_pointers);
   return suite;
 }
 

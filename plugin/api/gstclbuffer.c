@@ -34,7 +34,6 @@ gst_cl_api_get_memory (GstBuffer *buffer, gboolean writes, GError **error)
 
 /* Returns a client for the one frame, which recycles nothing. */
 static GstCLClient *
-
 start (GstCLContext *context, const GstCaps *caps, GstCLFrameInfo *info, GError **error)
 {
   if (!gst_caps_is_fixed (caps) || !gst_cl_frame_info_from_caps (info, caps) ||
@@ -169,13 +168,21 @@ gst_cl_buffer_new_wrapped (GstCLContext *context, const GstCaps *caps, cl_mem me
   GstCLClient *client = start (context, caps, &info, error);
   if (!client)
     return NULL;
+
+  cl_mem parent;
+  gsize origin;
   if (!check_mem (context, mem, &layout.size, error) ||
+      !GST_CL_CALL (error, clGetMemObjectInfo, mem, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof parent,
+          &parent, NULL) ||
+      !GST_CL_CALL (error, clGetMemObjectInfo, mem, CL_MEM_OFFSET, sizeof origin, &origin, NULL) ||
       !read_layout (&layout, &info, offsets, strides, n_planes, error) ||
       !GST_CL_CALL (error, clRetainMemObject, mem))
     return finish (client, &info, NULL);
 
   GstCLStorage *device = gst_cl_storage_new_wrapped (client, mem, &layout,
       g_memdup2 (&(Loan){ mem, user_data, notify }, sizeof (Loan)), (GDestroyNotify) end_loan);
+  device->parent = parent;
+  device->origin = origin;
   if (ready)
     gst_cl_batch_add_application_event (device, TRUE, ready);
   return finish (client, &info, device);

@@ -14,7 +14,8 @@ struct _GstCLWaiter {
 
   GMutex lock;
   GCond changed;
-  /* Each queue runs in order, so only its head can be the next to end. */
+  /* Each queue runs in order, so only its head can be the next to end. An application's events
+   * end in any order, so each counts as a head. */
   GQueue queues[GST_CL_N_QUEUES];
   gint has_new_head;
   gboolean is_idle, stopping;
@@ -83,7 +84,7 @@ gst_cl_job_start (GstCLJob *job, GPtrArray *held, GSList *traces)
 
   g_mutex_lock (&waiter->lock);
   g_queue_push_tail_link (&waiter->queues[queue], &job->link);
-  if (waiter->queues[queue].length == 1)
+  if (waiter->queues[queue].length == 1 || queue == GST_CL_QUEUE_APPLICATION)
     g_atomic_int_set (&waiter->has_new_head, TRUE);
   /* A signal is a system call, even if nobody waits. */
   if (waiter->is_idle)
@@ -115,22 +116,23 @@ end_job (GstCLWaiter *waiter, GstCLJob *job, cl_int status)
   gst_cl_job_unref (job);
 }
 
-/* Sleeps until there is work. Returns how many queues have some, or 0 when it is time to stop. */
-static guint
-get_heads (GstCLWaiter *waiter, GstCLJob **heads)
+/* Sleeps until there is work, and lists the jobs that may end next. Returns FALSE when it is time
+ * to stop. */
+static gboolean
+get_heads (GstCLWaiter *waiter, GPtrArray *heads)
 {
   GST_CL_HOLD (&waiter->lock);
 
+  g_ptr_array_set_size (heads, 0);
   for (;;) {
-    guint n_heads = 0;
-
     g_atomic_int_set (&waiter->has_new_head, FALSE);
     for (guint queue = 0; queue < GST_CL_N_QUEUES; queue++) {
-      if (waiter->queues[queue].head)
-        heads[n_heads++] = waiter->queues[queue].head->data;
+      for (GList *link = waiter->queues[queue].head; link;
+           link = queue == GST_CL_QUEUE_APPLICATION ? link->next : NULL)
+        g_ptr_array_add (heads, link->data);
     }
-    if (n_heads > 0 || waiter->stopping)
-      return n_heads;
+    if (heads->len > 0 || waiter->stopping)
+      return heads->len > 0;
     waiter->is_idle = TRUE;
     g_cond_wait (&waiter->changed, &waiter->lock);
   }
@@ -147,21 +149,23 @@ static gpointer
 waiter_run (gpointer data)
 {
   GstCLWaiter *waiter = data;
-  GstCLJob *heads[GST_CL_N_QUEUES];
-  guint n_heads;
+  g_autoptr (GPtrArray) heads = g_ptr_array_new ();
+  g_autoptr (GArray) events = g_array_new (FALSE, FALSE, sizeof (cl_event));
 
-  while ((n_heads = get_heads (waiter, heads)) > 0) {
-    cl_event events[GST_CL_N_QUEUES];
+  while (get_heads (waiter, heads)) {
+    GstCLJob **jobs = (GstCLJob **) heads->pdata;
     cl_int status;
 
-    for (guint i = 0; i < n_heads; i++)
-      events[i] = heads[i]->event;
+    g_array_set_size (events, 0);
+    for (guint i = 0; i < heads->len; i++)
+      g_array_append_val (events, jobs[i]->event);
 
     /* An application's event may not end until it has had a frame whose job is in another queue. */
-    gboolean poll = waiter->poll || heads[n_heads - 1]->queue == GST_CL_QUEUE_APPLICATION;
-    gint ended = gst_cl_wait_any (events, n_heads, poll, &waiter->has_new_head, &status);
+    gboolean poll = waiter->poll || jobs[heads->len - 1]->queue == GST_CL_QUEUE_APPLICATION;
+    gint ended = gst_cl_wait_any (
+        (cl_event *) events->data, events->len, poll, &waiter->has_new_head, &status);
     if (ended >= 0)
-      end_job (waiter, heads[ended], status);
+      end_job (waiter, jobs[ended], status);
   }
   g_atomic_rc_box_release_full (waiter, (GDestroyNotify) waiter_clear);
   return NULL;

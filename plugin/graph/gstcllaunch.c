@@ -119,7 +119,8 @@ gst_cl_launch_empty (GstCLBatch *batch, GstCLPassKernel *kernel)
   kernel->has_run = TRUE;
 }
 
-/* A user's kernel gets a pointer to the plane itself, and so a sub-buffer. */
+/* A user's kernel gets a pointer to the plane itself, and so a sub-buffer. OpenCL makes none of
+ * another. */
 static void
 add_plane (Launch *launch, GstCLStorage *storage, guint plane, gboolean writes)
 {
@@ -131,8 +132,9 @@ add_plane (Launch *launch, GstCLStorage *storage, guint plane, gboolean writes)
 
   (writes ? gst_cl_batch_write : gst_cl_batch_read) (batch, storage);
   if (offset > 0 && !batch->error) {
-    object = clCreateSubBuffer (object, 0, CL_BUFFER_CREATE_TYPE_REGION,
-        &(cl_buffer_region){ offset, storage->layout.size - offset }, &status);
+    object = clCreateSubBuffer (storage->parent ? storage->parent : object, 0,
+        CL_BUFFER_CREATE_TYPE_REGION,
+        &(cl_buffer_region){ storage->origin + offset, storage->layout.size - offset }, &status);
     if (gst_cl_check (status, "clCreateSubBuffer", &batch->error))
       gst_cl_batch_adopt (batch, object);
   }

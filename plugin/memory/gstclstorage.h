@@ -29,6 +29,9 @@ typedef struct {
   GstCLLayout layout;
   /* The frame that it was allocated for. */
   GstCLFrameInfo info;
+  /* Set if objects[0] is an application's sub-buffer: its parent, and where in that it starts. */
+  cl_mem parent;
+  gsize origin;
 
   /*< private >*/
   GstCLClient *client;
