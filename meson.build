@@ -8,6 +8,7 @@ cc = meson.get_compiler('c')
 add_project_arguments(
   '-DCL_TARGET_OPENCL_VERSION=120',
   '-DPACKAGE="@0@"'.format(meson.project_name()),
+  '-DORIGIN="@0@"'.format(get_option('package-origin')),
   '-DVERSION="@0@"'.format(meson.project_version()),
   cc.get_supported_arguments('-Wno-unused-parameter', '-Wno-missing-field-initializers',
     '-Wmissing-prototypes', '-Wshadow', '-Wvla'),

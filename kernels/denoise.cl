@@ -49,7 +49,9 @@ gst_cl_denoise (GST_CL_INPUT, float4 c, int2 pos, uint index, const int rows, fl
   float past = still * gst_cl_clamp (1.f - 1.f / ((int) index + 1), 0.f, most_past);
   /* Where the past can do the work, detail is not given up for it. */
   float4 present = gst_cl_lerp (gst_cl_add_scaled (0.f, sum, 1.f / total), c, past);
-  float4 result = gst_cl_lerp (present, GST_CL_PIXEL_OF (1, pos.x, pos.y), past);
+  /* A NaN in the past makes `past` 0, and would outlast any weight. */
+  float4 result = gst_cl_pick (
+      past > 0.f, gst_cl_lerp (present, GST_CL_PIXEL_OF (1, pos.x, pos.y), past), present);
 
   return (float4) (result.x, result.y, result.z, c.w);
 }

@@ -5,6 +5,7 @@
     <file>blur.cl</file>
     <file>border.cl</file>
     <file>chroma.cl</file>
+    <file>codes.cl</file>
     <file>crop.cl</file>
     <file>debayer.cl</file>
     <file>denoise.cl</file>
@@ -22,6 +23,8 @@
     <file>prelude.cl</file>
     <file>redact.cl</file>
     <file>scale.cl</file>
+    <file>sketch.cl</file>
+    <file>table.cl</file>
     <file>tensor.cl</file>
     <file>warp.cl</file>
   </gresource>

@@ -18,7 +18,10 @@ gst_cl_motion_learn (
       grey += gst_cl_affine (is_yuv ? (float4) (c.x, 128.f / 255, 128.f / 255, 1.f) : c, luma);
     }
   }
-  grey = gst_cl_clamp (grey / (block * block), -1e4f, 1e4f);
+  grey /= block * block;
+  /* A NaN or an infinity would stay in the background, so it counts as no change. */
+  if (!(grey > -1e4f && grey < 1e4f))
+    grey = index == 0 ? 0.f : last.x;
   return (float4) (grey, index == 0 ? grey : last.y + (last.x - last.y) * rate, 0.f, 1.f);
 }
 

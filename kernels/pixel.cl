@@ -9,6 +9,18 @@ gst_cl_sample_at (GST_CL_INPUT, float2 xy)
 }
 
 GST_CL_INLINE float4
+gst_cl_input_at (GST_CL_INPUT, int n, int2 xy)
+{
+  return GST_CL_FETCH_OF (n, xy.x, xy.y);
+}
+
+GST_CL_INLINE float4
+gst_cl_input_sample (GST_CL_INPUT, int n, float2 xy)
+{
+  return GST_CL_SAMPLE_OF (n, xy.x, xy.y);
+}
+
+GST_CL_INLINE float4
 gst_cl_state_at (global const float *state, int x, int y, int2 size)
 {
   return ((global const float4 *)

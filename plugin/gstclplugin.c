@@ -3,4 +3,4 @@
 #include <gst/cl/cl.h>
 
 GST_PLUGIN_DEFINE (GST_VERSION_MAJOR, GST_VERSION_MINOR, opencl, "Video filters on OpenCL devices",
-    gst_cl_register, VERSION, "LGPL", PACKAGE, "Unknown package origin")
+    gst_cl_register, VERSION, "LGPL", PACKAGE, ORIGIN)

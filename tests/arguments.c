@@ -241,7 +241,7 @@ GST_START_TEST (what_cannot_be_bound_is_explained)
   EXPECT_REFUSAL (IMAGES, "\"table\"", "image2d_t", "1 input");
   EXPECT_REFUSAL (IMAGES " uniforms=\"u,table=<1,2>\"", "\"table\"", "table_shape=<width,height>");
   EXPECT_REFUSAL (IMAGES " uniforms=\"u,table=<1,2,3>,table_shape=<2,1>\"", "3 floats", "2 pixels");
-  EXPECT_REFUSAL (WITH ("sampler_t how"), "\"how\"", "sampler_t");
+  EXPECT_REFUSAL (WITH ("read_only image2d_array_t many"), "\"many\"", "image2d_array_t");
   EXPECT_REFUSAL (WITH ("global const uchar *src") " iterations=2", "both must be images");
   EXPECT_REFUSAL (
       WITH ("global const uchar *src") " local-size=\"<1000,1000>\"", "local-size", "at most");

@@ -43,6 +43,63 @@ enter_folder (const gchar *pipeline)
   rig_finish (rig);
 }
 
+#define THUMBNAIL_WIDTH 8
+#define THUMBNAIL_HEIGHT 6
+
+/* The mean red, green and blue of each cell of a grid, in hexadecimal. */
+static gchar *
+make_thumbnail (GstSample *sample)
+{
+  gdouble sums[THUMBNAIL_HEIGHT * THUMBNAIL_WIDTH][4] = { 0 };
+  GString *text = g_string_new (NULL);
+  GstVideoInfo info;
+
+  fail_unless (gst_video_info_from_caps (&info, gst_sample_get_caps (sample)));
+
+  g_autoptr (Picture) picture = picture_read (&info, gst_sample_get_buffer (sample), CHROMA_REPEAT);
+  FOR_EACH_PIXEL (picture, x, y) {
+    gdouble *sum = sums[y * THUMBNAIL_HEIGHT / info.height * THUMBNAIL_WIDTH +
+        x * THUMBNAIL_WIDTH / info.width];
+    Color c = PIXEL (picture, x, y);
+
+    sum[0] += CLAMP (c.r, 0, 1);
+    sum[1] += CLAMP (c.g, 0, 1);
+    sum[2] += CLAMP (c.b, 0, 1);
+    sum[3]++;
+  }
+  for (guint i = 0; i < 3 * G_N_ELEMENTS (sums); i++)
+    g_string_append_printf (
+        text, "%02x", (guint) (255 * sums[i / 3][i % 3] / sums[i / 3][3] + 0.5));
+  return g_string_free (text, FALSE);
+}
+
+static gint
+byte_at (const gchar *hexadecimal)
+{
+  return 16 * g_ascii_xdigit_value (hexadecimal[0]) + g_ascii_xdigit_value (hexadecimal[1]);
+}
+
+/* tests/data/manual.txt has a line for each pipeline: a hash of its text, and a thumbnail of its
+ * second frame. For a new pipeline, look at its picture, and then add the line that this asks for.
+ */
+static void
+check_picture (const gchar *pipeline, GstSample *sample)
+{
+  g_autofree gchar *made = make_thumbnail (sample), *all = NULL;
+  g_autofree gchar *key = g_strdup_printf ("%08x ", g_str_hash (pipeline));
+
+  fail_unless (g_file_get_contents (example ("../../tests/data/manual.txt"), &all, NULL, NULL));
+
+  const gchar *kept = strstr (all, key);
+  fail_unless (
+      kept != NULL, "%s\nneeds this line in tests/data/manual.txt:\n%s%s", pipeline, key, made);
+  /* Fonts, clocks and the stock sources' noise differ. */
+  for (gsize i = 0; made[i]; i += 2)
+    fail_unless (ABS (byte_at (made + i) - byte_at (kept + strlen (key) + i)) <=
+            (strstr (pipeline, "textoverlay") ? 64 : 8),
+        "%s\ngives another picture:\n%s%s", pipeline, key, made);
+}
+
 GST_START_TEST (a_pipeline_of_the_manual_runs)
 {
   const gchar *text = pipelines->pdata[__i__];
@@ -57,8 +114,12 @@ GST_START_TEST (a_pipeline_of_the_manual_runs)
   rig_play (rig);
   if (!rig_element (rig, "out"))
     rig_finish (rig);
-  for (guint i = 0; i < 2 && rig_element (rig, "out"); i++)
-    gst_buffer_unref (rig_pull (rig));
+  for (guint i = 0; i < 2 && rig_element (rig, "out"); i++) {
+    g_autoptr (GstSample) sample = rig_pull_from (rig, "out");
+
+    if (i == 1)
+      check_picture (text, sample);
+  }
 }
 GST_END_TEST
 

@@ -191,6 +191,32 @@ GST_START_TEST (a_filter_changes_size_only_if_no_converter_can)
 }
 GST_END_TEST
 
+/* One pixel of the second frame is NaN, or infinite. */
+GST_START_TEST (a_nan_does_not_stay_in_a_filters_memory)
+{
+  for (guint i = 0; i < 2; i++) {
+    g_autoptr (Rig) rig = rig_parse ("clsrc num-buffers=4 format=GRAY_F32LE pixel=\"c.xyz = index "
+                                     "== 1 && pos.x == 5 && pos.y == 5 ? %s : 0.5\" "
+                                     "! clmotion ! cldenoise ! cldownload ! appsink name=out",
+        i ? "INFINITY" : "NAN");
+
+    rig_play (rig);
+    for (guint k = 0; k < 4; k++) {
+      g_autoptr (GstBuffer) output = rig_pull (rig);
+      g_autofree gchar *motion = describe_regions (output);
+      gfloat value;
+
+      fail_unless_equals_string (motion, "");
+      for (gsize at = 0; k != 1 && at < gst_buffer_get_size (output); at += sizeof value) {
+        if (!gst_buffer_extract (output, at, &value, sizeof value) ||
+            !(fabsf (value - 0.5f) < 1e-5))
+          fail ("frame %u has %f", k, value);
+      }
+    }
+  }
+}
+GST_END_TEST
+
 static Suite *
 floats_suite (void)
 {
@@ -202,6 +228,7 @@ floats_suite (void)
   tcase_add_test (tcase, a_kernel_turns_gray_into_two_floats);
   tcase_add_test (tcase, where_planes_do_not_correspond_a_kernel_sees_rgba);
   tcase_add_test (tcase, a_filter_changes_size_only_if_no_converter_can);
+  tcase_add_test (tcase, a_nan_does_not_stay_in_a_filters_memory);
   return suite;
 }
 

@@ -169,6 +169,94 @@ GST_START_TEST (a_live_source_has_a_frame_of_latency)
 }
 GST_END_TEST
 
+static GstPadProbeReturn
+note_gap (GstPad *pad, GstPadProbeInfo *info, gpointer seen)
+{
+  GstClockTime timestamp, duration;
+
+  if (GST_EVENT_TYPE (info->data) == GST_EVENT_GAP) {
+    g_autoptr (GstEvent) segment = gst_pad_get_sticky_event (pad, GST_EVENT_SEGMENT, 0);
+
+    gst_event_parse_gap (info->data, &timestamp, &duration);
+    g_string_append_printf (seen, "%s%d+%d ", segment ? "" : "early ",
+        (gint) (timestamp / GST_MSECOND), (gint) (duration / GST_MSECOND));
+  }
+  return GST_PAD_PROBE_OK;
+}
+
+GST_START_TEST (the_first_pads_gaps_pass)
+{
+  g_autoptr (GString) seen = g_string_new (NULL);
+  g_autoptr (Rig) rig =
+      rig_parse ("clsrc num-buffers=4 pixel=\"c.xyz = index == 2 && pos.x < 32\" ! "
+                 "video/x-raw(memory:CLMemory),framerate=10/1 "
+                 "! clmotion gate=true hold=0 ! " MULTI ("") " clsrc ! it.sink_1");
+
+  gst_pad_add_probe (
+      GST_BASE_SINK_PAD (rig->out), GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, note_gap, seen, NULL);
+  rig_play (rig);
+  gst_buffer_unref (rig_pull (rig));
+  rig_finish (rig);
+  fail_unless_equals_string (seen->str, "0+100 100+100 300+100 ");
+}
+GST_END_TEST
+
+static void
+seek (Rig *rig, gdouble rate, GstSeekFlags flags, guint first, gint end)
+{
+  fail_unless (gst_element_seek (rig->pipeline, rate, GST_FORMAT_TIME, flags, GST_SEEK_TYPE_SET,
+      FRAME (first), GST_SEEK_TYPE_SET, end < 0 ? GST_CLOCK_TIME_NONE : FRAME (end)));
+}
+
+#define COUNTER \
+  "clsrc pixel=\"c.x = index / 255.0\" ! video/x-raw(memory:CLMemory),width=4,height=4"
+
+GST_START_TEST (running_time_goes_on_rising_in_a_segment_loop)
+{
+  g_autoptr (Rig) rig =
+      rig_parse (COUNTER " ! " MULTI ("pixel=\"c.x = input(1).x\"") " " COUNTER " ! it.sink_1");
+  GstVideoInfo info = video_info ("RGBA", 4, 4, NULL);
+
+  gst_element_set_state (rig->pipeline, GST_STATE_PAUSED);
+  gst_element_get_state (rig->pipeline, NULL, NULL, GST_CLOCK_TIME_NONE);
+  seek (rig, 1, GST_SEEK_FLAG_FLUSH | GST_SEEK_FLAG_SEGMENT, 30, 36);
+  rig_play (rig);
+  for (guint round = 1; round < 3; round++) {
+    gst_message_unref (gst_bus_timed_pop_filtered (
+        GST_ELEMENT_BUS (rig->pipeline), GST_CLOCK_TIME_NONE, GST_MESSAGE_SEGMENT_DONE));
+    seek (rig, 1, round < 2 ? GST_SEEK_FLAG_SEGMENT : GST_SEEK_FLAG_NONE, 30, 36);
+  }
+  for (guint i = 0; i < 18; i++) {
+    g_autoptr (GstSample) sample = rig_pull_from (rig, "out");
+    GstBuffer *frame = gst_sample_get_buffer (sample);
+
+    fail_unless_equals_uint64 (gst_segment_to_running_time (gst_sample_get_segment (sample),
+                                   GST_FORMAT_TIME, GST_BUFFER_PTS (frame)),
+        FRAME (i));
+    fail_unless_equals_int (code_at (&info, frame, 0, 0, 0), 30 + i % 6);
+  }
+}
+GST_END_TEST
+
+GST_START_TEST (a_source_plays_backwards)
+{
+  g_autoptr (Rig) rig = rig_parse (COUNTER " ! cldownload ! appsink name=out max-buffers=1");
+
+  rig_play (rig);
+  pull_code (rig, 0, 0);
+  seek (rig, -1, GST_SEEK_FLAG_FLUSH, 10, 14);
+  for (guint i = 13; i >= 10; i--)
+    fail_unless_equals_int (pull_code (rig, 0, FRAME (i)), i);
+  rig_finish (rig);
+
+  /* With no end given, from where it is. */
+  seek (rig, -1, GST_SEEK_FLAG_FLUSH, 8, -1);
+  for (guint i = 9; i >= 8; i--)
+    fail_unless_equals_int (pull_code (rig, 0, FRAME (i)), i);
+  rig_finish (rig);
+}
+GST_END_TEST
+
 static Suite *
 inputs_suite (void)
 {
@@ -181,6 +269,9 @@ inputs_suite (void)
   tcase_add_test (tcase, code_that_needs_more_pads_says_so);
   tcase_add_test (tcase, a_source_counts_frames_and_seeks_through_a_filter);
   tcase_add_test (tcase, a_live_source_has_a_frame_of_latency);
+  tcase_add_test (tcase, the_first_pads_gaps_pass);
+  tcase_add_test (tcase, running_time_goes_on_rising_in_a_segment_loop);
+  tcase_add_test (tcase, a_source_plays_backwards);
   return suite;
 }
 

@@ -50,6 +50,7 @@ suites = {
   'hostile': both,
   'heap': both,
   'soak': both,
+  'privacy': both,
   'fusion': ['cpu', 'unfused', 'discrete'],
   'compositor': both,
   'convert': both,
@@ -66,6 +67,10 @@ suites = {
   'lens': both,
   'motion': both,
   'redact': both,
+  'marks': ['cpu'],
+  'foreign': both,
+  'effects': both,
+  'advice': ['cpu'],
   'flow': both,
   'layout': both,
   'pixel': both,
@@ -79,7 +84,8 @@ suites = {
 
 # These mostly repeat what the same suite proves in another set-up, so only `./run test --all`, or
 # naming the suite, runs them.
-repeats = ['arguments-cpu', 'changes-cpu', 'fitting-cpu', 'fusion-cpu', 'heap-discrete',
+repeats = ['arguments-cpu', 'changes-cpu', 'effects-cpu', 'fitting-cpu', 'foreign-cpu',
+  'fusion-cpu', 'heap-discrete',
   'history-cpu', 'hostile-cpu', 'inputs-cpu', 'kernel-cpu', 'random-unfused', 'soak-cpu']
 
 # Compiling kernels takes most of the suites' time. So in the quick set-up a suite's tests share a

@@ -159,6 +159,68 @@ GST_START_TEST (the_learning_rate_decides_what_the_background_is)
 }
 GST_END_TEST
 
+/* The frames of the photograph in which something moves, as a character for each. Its light is a
+ * function of `uv` and `index`, and it has noise. */
+static gchar *
+watch (const gchar *light, guint n_frames)
+{
+  GstVideoInfo info = video_info ("RGBA", 320, 240, NULL);
+  g_autoptr (Picture) photograph = picture_load ("coffee"), picture = picture_new (320, 240);
+  g_autoptr (Rig) rig = rig_parse ("appsrc name=in ! clupload ! clfilter pixel=\"uint h = (pos.x + "
+                                   "320 * (pos.y + 240 * index)) * 2654435761u; "
+                                   "h = (h ^ h >> 15) * 2246822519u; c.xyz = c.xyz * (%s) + ((h >> "
+                                   "24) - 127.5) / 2000\" ! clmotion ! appsink name=out",
+      light);
+  GString *seen = g_string_new (NULL);
+
+  FOR_EACH_PIXEL (picture, x, y)
+    PIXEL (picture, x, y) =
+        PIXEL (photograph, x * photograph->width / 320, y * photograph->height / 240);
+
+  g_autoptr (GstBuffer) input = picture_write (picture, &info, CHROMA_REPEAT);
+  rig_play (rig);
+  for (guint i = 0; i < n_frames; i++) {
+    g_autoptr (GstBuffer) output = rig_process (rig, &info, input);
+    g_autofree gchar *found = describe_regions (output);
+
+    g_string_append_c (seen, *found ? 'M' : '.');
+  }
+  return g_string_free (seen, FALSE);
+}
+
+GST_START_TEST (an_uneven_light_and_one_that_clips_are_no_motion)
+{
+  static const gchar *const lights[] = { "index < 5 ? 0.7 : 1.2 - length(uv - 0.5)",
+    "index < 5 ? 1 : 2", "clamp(1 + (index - 5.0) / 30, 1.0, 2.0)", "index < 3 ? 0 : 1" };
+
+  for (guint i = 0; i < G_N_ELEMENTS (lights); i++) {
+    g_autofree gchar *seen = watch (lights[i], 50);
+
+    /* A picture that comes out of black is new, once. */
+    fail_if (strchr (seen + (i == 3 ? 4 : 0), 'M'), "%s: %s", lights[i], seen);
+  }
+
+  /* So is a small spot of light. */
+  g_autofree gchar *seen =
+      watch ("index < 5 ? 0.7 : 0.7 + 0.6 * exp(-30 * dot(uv - 0.5, uv - 0.5))", 700);
+  fail_if (strchr (seen + 20, 'M'), "%s", seen);
+}
+GST_END_TEST
+
+GST_START_TEST (what_leaves_the_first_frame_leaves_no_ghost)
+{
+  g_autoptr (Rig) rig = start ("");
+
+  g_free (find (rig, 1, 0, 32, 32));
+  for (gint i = 0; i < 3; i++) {
+    g_autofree gchar *found = find (rig, 1, 0, 160, 16 + 64 * i);
+    g_autofree gchar *expected = g_strdup_printf ("motion 160,%d 48x48;", 16 + 64 * i);
+
+    fail_unless_equals_string (found, expected);
+  }
+}
+GST_END_TEST
+
 static Suite *
 motion_suite (void)
 {
@@ -170,6 +232,8 @@ motion_suite (void)
   tcase_add_test (tcase, small_and_ignored_areas_do_not_count);
   tcase_add_test (tcase, the_gate_turns_still_frames_into_gaps_and_says_so);
   tcase_add_test (tcase, the_learning_rate_decides_what_the_background_is);
+  tcase_add_test (tcase, an_uneven_light_and_one_that_clips_are_no_motion);
+  tcase_add_test (tcase, what_leaves_the_first_frame_leaves_no_ghost);
   return suite;
 }
 

@@ -130,6 +130,28 @@ GST_START_TEST (regions_get_an_outline_and_a_caption_in_their_labels_color)
 }
 GST_END_TEST
 
+GST_START_TEST (any_number_of_regions_is_one_launch_and_leaves_the_rest_exact)
+{
+  GstVideoInfo info = video_info ("NV12", 800, 800, NULL);
+  g_autoptr (Rig) rig = rig_new ("cloverlay draw-regions=true");
+  g_autoptr (GstBuffer) input = noise_frame (&info, 1);
+
+  for (gint i = 0; i < 10000; i++)
+    add_region (input, "", i % 100 * 8, i / 100 * 8, 6, 6);
+
+  g_autoptr (GstBuffer) output = rig_process (rig, &info, input);
+  g_autoptr (Picture) before = picture_read (&info, input, CHROMA_REPEAT),
+                      after = picture_read (&info, output, CHROMA_REPEAT);
+  fail_unless_equals_int (rig_count (rig, "launches"), 1);
+  FOR_EACH_PIXEL (after, x, y) {
+    gboolean is_line = MAX (x % 8, y % 8) < 6 && (x % 8 / 2 != 1 || y % 8 / 2 != 1);
+
+    if (!same_color (PIXEL (after, x, y), is_line ? PIXEL (after, 0, 0) : PIXEL (before, x, y)))
+      fail ("%d,%d is wrong", x, y);
+  }
+}
+GST_END_TEST
+
 static Suite *
 overlay_suite (void)
 {
@@ -140,6 +162,7 @@ overlay_suite (void)
   tcase_add_test (tcase, compositions_match_stock_and_follow_a_redrawn_buffer);
   tcase_add_test (tcase, text_on_yuv_has_the_luma_of_stock);
   tcase_add_test (tcase, regions_get_an_outline_and_a_caption_in_their_labels_color);
+  tcase_add_test (tcase, any_number_of_regions_is_one_launch_and_leaves_the_rest_exact);
   return suite;
 }
 

@@ -15,7 +15,8 @@ struct _GstCLMotion {
   GArray *ignored;
 
   GstCLMotionGrid *grid;
-  gboolean moving;
+  /* `is_relit` is set if the last frame is to replace the background. */
+  gboolean moving, is_relit;
   /* The time of the last frame that moved, or else of the first frame. */
   GstClockTime stirred;
 };
@@ -52,20 +53,29 @@ gst_cl_motion_unload (GstElement *element)
 static void
 gst_cl_motion_forget (GstElement *element)
 {
+  GstCLMotion *self = GST_CL_MOTION (element);
 
-  GST_CL_MOTION (element)->stirred = GST_CLOCK_TIME_NONE;
+  self->stirred = GST_CLOCK_TIME_NONE;
+  if (self->grid)
+    gst_cl_motion_grid_restart (self->grid);
 }
 
-static gboolean
-gst_cl_motion_plan (GstElement *element, GstCLPlan *plan, GError **error)
+static gint
+block_of (const GstCLFrameInfo *in)
+{
+  return MAX (divide_up (MAX (in->width, in->height), MOST_SAMPLES), LEAST_BLOCK);
+}
+
+/* Returns the grid of scores that they make. */
+static GstCLFrameInfo
+add_steps (GstCLPlan *plan, gdouble rate)
 {
   static GstCLBuiltin learn = { "motion.cl", "gst_cl_motion_learn",
     { GST_CL_OP_GATHER, GST_CL_OP_CONVERTS | GST_CL_OP_RECURSIVE, .n_inputs = 2 } };
   static GstCLBuiltin moments = { "motion.cl", "gst_cl_motion_moments",
     { GST_CL_OP_GATHER, GST_CL_OP_CONVERTS } };
-  GstCLMotion *self = GST_CL_MOTION (element);
   const GstCLFrameInfo *in = plan->in;
-  gint block = MAX (divide_up (MAX (in->width, in->height), MOST_SAMPLES), LEAST_BLOCK);
+  gint block = block_of (in);
   gint cell = block * GST_CL_MOTION_SAMPLES, columns = divide_up (in->width, cell),
        rows = divide_up (in->height, cell);
   GstCLFrameInfo small =
@@ -77,12 +87,29 @@ gst_cl_motion_plan (GstElement *element, GstCLPlan *plan, GError **error)
   GstCLMatrix to_gray = gst_cl_color_matrix_to_gray (gst_cl_frame_info_encoding (in));
 
   step->taps = block * block;
-
   GST_CL_STEP_SET (step, "block", block);
   GST_CL_STEP_SET (step, "is_yuv", in->format->model == GST_CL_MODEL_YUV);
-  GST_CL_STEP_SET (step, "rate", gst_cl_settings_get_double (plan->settings, "learning-rate"));
+  GST_CL_STEP_SET (step, "rate", rate);
   gst_cl_step_set (step, "luma", to_gray.m[0], 4);
   gst_cl_plan_add (plan, &moments, &scores);
+  return scores;
+}
+
+/* The plan's data is a second plan, for the frame after a new light. */
+static gboolean
+gst_cl_motion_plan (GstElement *element, GstCLPlan *plan, GError **error)
+{
+  GstCLMotion *self = GST_CL_MOTION (element);
+  GstCLFrameInfo scores =
+      add_steps (plan, gst_cl_settings_get_double (plan->settings, "learning-rate"));
+  gint columns = scores.width, rows = scores.height,
+       cell = block_of (plan->in) * GST_CL_MOTION_SAMPLES;
+
+  plan->data = gst_cl_plan_new (plan->common, plan->in, 1, plan->out);
+  plan->free_data = (GDestroyNotify) gst_cl_plan_free;
+  add_steps (plan->data, 1);
+  /* The steps only measure the frame, which goes on as it is. */
+  gst_cl_plan_place (plan, gst_cl_placement_shift (0, 0));
 
   if (self->grid && !gst_cl_motion_grid_fits (self->grid, columns, rows, cell))
     g_clear_pointer (&self->grid, gst_cl_motion_grid_free);
@@ -96,8 +123,9 @@ gst_cl_motion_plan (GstElement *element, GstCLPlan *plan, GError **error)
 static gboolean
 attach_areas (GstCLMotion *self, const GstCLPlan *plan, const gfloat *scores, GstBuffer *output)
 {
-  g_autoptr (GArray) areas = gst_cl_motion_grid_find (
-      self->grid, scores, (gfloat) gst_cl_settings_get_double (plan->settings, "threshold"));
+  g_autoptr (GArray) areas = gst_cl_motion_grid_find (self->grid, scores,
+      (gfloat) gst_cl_settings_get_double (plan->settings, "threshold"),
+      (gfloat) gst_cl_settings_get_double (plan->settings, "learning-rate"), &self->is_relit);
   gint count = 0;
 
   for (guint i = 0; i < areas->len; i++) {
@@ -122,7 +150,7 @@ gst_cl_motion_process (GstElement *element, const GstCLPlan *plan, GstCLNode *co
   GstCLClient *client = plan->common->client;
   /* The frame is read here, and again downstream. */
   g_autoptr (GstCLNode) frame = gst_cl_cost_share (frames[0], 2, client->context);
-  g_autoptr (GstCLNode) grid = gst_cl_plan_apply (plan, &frame);
+  g_autoptr (GstCLNode) grid = gst_cl_plan_apply (self->is_relit ? plan->data : plan, &frame);
   g_autoptr (GstCLStorage) on_device = gst_cl_scheduler_compute (grid, client, error);
   g_autoptr (GstCLStorage) scores =
       on_device ? gst_cl_transfer_read (client, on_device, error) : NULL;

@@ -25,4 +25,6 @@ void gst_cl_motion_grid_free (GstCLMotionGrid *grid);
 gboolean gst_cl_motion_grid_fits (
     const GstCLMotionGrid *grid, gint columns, gint rows, gint cell_size);
 void gst_cl_motion_grid_ignore (GstCLMotionGrid *grid, const GArray *boxes);
-GArray *gst_cl_motion_grid_find (GstCLMotionGrid *grid, const gfloat *scores, gfloat threshold);
+void gst_cl_motion_grid_restart (GstCLMotionGrid *grid);
+GArray *gst_cl_motion_grid_find (
+    GstCLMotionGrid *grid, const gfloat *scores, gfloat threshold, gfloat rate, gboolean *is_relit);

@@ -59,9 +59,10 @@ gst_cl_redact_load (GstElement *element, const GstCLSettings *settings, GstCLCli
 }
 
 static void
-add_patch (GArray *patches, GstCLRegion box, gdouble margin, const GstCLFrameInfo *frame)
+add_patch (
+    GArray *patches, GstCLRegion box, gdouble margin, gint smear, const GstCLFrameInfo *frame)
 {
-  gdouble dx = margin * box.width, dy = margin * box.height;
+  gdouble dx = fmax (margin * box.width, smear), dy = fmax (margin * box.height, smear);
   GstCLRegion region =
       gst_cl_region_around (box.x - dx, box.y - dy, box.width + 2 * dx, box.height + 2 * dy);
   /* Before clipping, so that half a face is no clearer than a whole one. */
@@ -81,19 +82,28 @@ static GArray *
 list_patches (GstCLRedact *self, const GstCLPlan *plan, GstBuffer *input)
 {
   GArray *patches = g_array_new (FALSE, FALSE, sizeof (Patch));
+  GstCLMarks marks = gst_cl_marks_read (input, GST_BASE_TRANSFORM_SINK_PAD (self));
 
-  if (gst_cl_settings_get_int (plan->settings, "fail-closed") &&
-      gst_buffer_get_custom_meta (input, GST_CL_UNCHECKED_META)) {
-    add_patch (patches, (GstCLRegion){ 0, 0, plan->in->width, plan->in->height }, 0, plan->in);
+  if (marks.reason)
+    gst_cl_common_warn_once (plan->common, "%s " GST_CL_UNCHECKED_FATE, marks.reason);
+  if (!gst_cl_settings_get_int (plan->settings, "fail-closed"))
+    marks = (GstCLMarks){ 0 };
+  if (marks.unmarked)
+    gst_cl_common_warn_once (plan->common,
+        "fail-closed cannot know whether a detector has seen this video, because nothing upstream "
+        "marks its frames. They are shown, with only their regions hidden. Pass detections through "
+        "clregions.");
+  if (marks.unchecked) {
+    add_patch (patches, (GstCLRegion){ 0, 0, plan->in->width, plan->in->height }, 0, 0, plan->in);
     return patches;
   }
 
   g_autoptr (GArray) found = gst_cl_regions_select (input, plan->in, self->labels);
   gdouble margin = gst_cl_settings_get_double (plan->settings, "margin");
   for (guint i = 0; i < found->len; i++)
-    add_patch (patches, g_array_index (found, GstCLRegion, i), margin, plan->in);
+    add_patch (patches, g_array_index (found, GstCLRegion, i), margin, marks.smear, plan->in);
   for (guint i = 0; i < self->fixed->len; i++)
-    add_patch (patches, g_array_index (self->fixed, GstCLRegion, i), 0, plan->in);
+    add_patch (patches, g_array_index (self->fixed, GstCLRegion, i), 0, 0, plan->in);
   return patches;
 }
 
@@ -209,7 +219,7 @@ gst_cl_redact_class_init (GstCLRedactClass *klass)
       klass, "margin", "Added to each side of a detection, as a share of its size", 0, 10, 0);
   gst_cl_class_add_boxes (klass, "regions", "Always hidden: <<x,y,width,height>,...>");
   gst_cl_class_add_boolean (
-      klass, "fail-closed", "Hide all of a frame for which clregions had no result", FALSE);
+      klass, "fail-closed", "Hide all of a frame unless its regions are known to be right", FALSE);
   filter->funcs.load = gst_cl_redact_load;
   filter->funcs.unload = gst_cl_redact_unload;
   filter->funcs.process = gst_cl_redact_process;

@@ -2,21 +2,22 @@
 #include "gstclelements.h"
 
 #include "base/gstclbasefilter.h"
-#include "base/gstclregion.h"
+#include "gstclresults.h"
+
+#include <math.h>
 
 #define GST_TYPE_CL_REGIONS (gst_cl_regions_get_type ())
 G_DECLARE_FINAL_TYPE (GstCLRegions, gst_cl_regions, GST, CL_REGIONS, GstCLBaseFilter)
 
 struct _GstCLRegions {
   GstCLBaseFilter parent;
-  /* For the streaming thread: the latest frame's timestamp. */
-  GstClockTime position;
+  /* For the streaming thread: the latest frame's size. */
+  gint width, height;
 
   /* Guards the rest. */
   GMutex lock;
   GCond changed;
-  /* From a timestamp to an array of regions. Of those before `position`, only the last is kept. */
-  GTree *results;
+  GstCLResults *results;
   gboolean flushing;
   /* Upstream's latency, or GST_CLOCK_TIME_NONE if it is not live. */
   GstClockTime latency;
@@ -27,72 +28,75 @@ GST_ELEMENT_REGISTER_DEFINE (clregions, "clregions", GST_RANK_NONE, GST_TYPE_CL_
 
 #define PARENT GST_BASE_TRANSFORM_CLASS (gst_cl_regions_parent_class)
 
-static gint
-compare_times (gconstpointer a, gconstpointer b, gpointer unused)
-{
-  GstClockTime first = *(const GstClockTime *) a, second = *(const GstClockTime *) b;
-
-  return (first > second) - (first < second);
-}
-
-static GstClockTime
-time_of (GTreeNode *result)
-{
-  return *(const GstClockTime *) g_tree_node_key (result);
-}
-
-static GstCLRegion
-read_box (GVariant *box, gint id)
+static gboolean
+read_box (GVariant *box, GstCLRegion *region)
 {
   g_autoptr (GVariant) label = g_variant_get_child_value (box, 0);
   gdouble numbers[5] = { [4] = -1 };
 
   for (gsize i = 1; i < g_variant_n_children (box); i++)
     g_variant_get_child (box, i, "d", &numbers[i - 1]);
+  *region = gst_cl_region_around (numbers[0], numbers[1], numbers[2], numbers[3]);
+  region->label = g_quark_from_string (g_variant_get_string (label, NULL));
+  region->confidence = (gfloat) numbers[4];
+  return numbers[2] >= 0 && numbers[3] >= 0 && !isnan (numbers[0] + numbers[2]) &&
+      !isnan (numbers[1] + numbers[3]);
+}
 
-  GstCLRegion region = gst_cl_region_around (numbers[0], numbers[1], numbers[2], numbers[3]);
-  region.label = g_quark_from_string (g_variant_get_string (label, NULL));
-  region.id = id;
-  region.confidence = (gfloat) numbers[4];
-  return region;
+/* Appends those that can be read, even if it fails. */
+static gboolean
+read_boxes (GVariant *boxes, GArray *regions, GError **error)
+{
+  const gchar *type = boxes ? g_variant_get_type_string (boxes) : "NULL";
+
+  if (!g_str_equal (type, "a(sdddd)") && !g_str_equal (type, "a(sddddd)"))
+    return GST_CL_FAIL (error, GST_CL_ERROR_SETTINGS,
+        "push-regions takes a(sdddd): a label, x, y, width and height, and optionally a "
+        "confidence. It got %s",
+        type);
+  for (gsize i = 0; i < g_variant_n_children (boxes); i++) {
+    g_autoptr (GVariant) box = g_variant_get_child_value (boxes, i);
+    GstCLRegion region;
+
+    if (read_box (box, &region))
+      g_array_append_val (regions, region);
+    else if (!*error)
+      g_set_error (error, GST_CL_ERROR_SETTINGS,
+          "Box %zu of push-regions has a negative size or a NaN, so its frame counts as unchecked",
+          i + 1);
+  }
+  return !*error;
 }
 
 static gboolean
 gst_cl_regions_push (GstCLRegions *self, GstClockTime timestamp, GVariant *boxes)
 {
-  const gchar *type = boxes ? g_variant_get_type_string (boxes) : "NULL";
+  g_autoptr (GArray) regions = g_array_new (FALSE, FALSE, sizeof (GstCLRegion));
+  g_autoptr (GError) error = NULL;
+  gboolean is_whole = read_boxes (boxes, regions, &error);
 
-  if (!g_str_equal (type, "a(sdddd)") && !g_str_equal (type, "a(sddddd)")) {
-    GST_ELEMENT_WARNING (self, LIBRARY, SETTINGS,
-        ("push-regions takes a(sdddd): a label, x, y, width and height, and optionally a "
-         "confidence. It got %s",
-            type),
-        (NULL));
-    return FALSE;
-  }
+  if (error)
+    gst_cl_post (GST_ELEMENT (self), GST_MESSAGE_WARNING, error);
 
-  GST_CL_HOLD (&self->lock);
-  GArray *regions = g_tree_lookup (self->results, &timestamp);
-  if (!regions) {
-    regions = g_array_new (FALSE, FALSE, sizeof (GstCLRegion));
-    g_tree_insert (self->results, g_memdup2 (&timestamp, sizeof timestamp), regions);
-  }
-  for (gsize i = 0; i < g_variant_n_children (boxes); i++) {
-    g_autoptr (GVariant) box = g_variant_get_child_value (boxes, i);
-    GstCLRegion region = read_box (box, (gint) regions->len);
-
-    g_array_append_val (regions, region);
-  }
+  g_mutex_lock (&self->lock);
+  gboolean fits = gst_cl_results_add (self->results, timestamp, regions, is_whole);
   g_cond_broadcast (&self->changed);
-  return TRUE;
+  g_mutex_unlock (&self->lock);
+
+  if (!fits)
+    gst_cl_common_warn_once (GST_CL_BASE_TRANSFORM (self)->common,
+        "Over %d results or %d boxes wait for their frames, so the furthest ahead are dropped. Are "
+        "their timestamps those of the frames?",
+        GST_CL_MAX_RESULTS, GST_CL_MAX_RESULT_BOXES);
+  return is_whole && fits;
 }
 
 /* When live, the wait counts from when the frame was due here, so that waits do not add up. */
 static gint64
-find_deadline (GstCLRegions *self, GstClockTime wait)
+find_deadline (GstCLRegions *self, GstClockTime timestamp, GstClockTime wait)
 {
-  GstClockTime due = gst_segment_to_running_time (
-      &GST_BASE_TRANSFORM (self)->segment, GST_FORMAT_TIME, self->position);
+  GstClockTime due =
+      gst_segment_to_running_time (&GST_BASE_TRANSFORM (self)->segment, GST_FORMAT_TIME, timestamp);
   GstClockTime now = gst_element_get_current_running_time (GST_ELEMENT (self));
   GST_CL_HOLD (&self->lock);
 
@@ -102,47 +106,54 @@ find_deadline (GstCLRegions *self, GstClockTime wait)
   return g_get_monotonic_time () + (gint64) GST_TIME_AS_USECONDS (wait);
 }
 
-/* Forgets all but the latest result up to `position`, and returns that. */
-static GTreeNode *
-catch_up (GstCLRegions *self)
+/* Waits for the frame's result, and attaches it. Returns whether it is known to be the right one.
+ */
+static gboolean
+attach_result (GstCLRegions *self, const GstCLPlan *plan, GstBuffer *output, gboolean *is_distinct)
 {
-  GTreeNode *first, *second;
+  GstClockTime timestamp = GST_BUFFER_PTS (output);
+  gint64 deadline =
+      find_deadline (self, timestamp, gst_cl_settings_get_uint64 (plan->settings, "wait"));
+  gboolean is_sure;
+  GST_CL_HOLD (&self->lock);
 
-  while ((first = g_tree_node_first (self->results)) && (second = g_tree_node_next (first)) &&
-      time_of (second) <= self->position)
-    g_tree_remove (self->results, g_tree_node_key (first));
-  return first && time_of (first) <= self->position ? first : NULL;
+  if (self->width && (self->width != plan->in->width || self->height != plan->in->height))
+    gst_cl_results_change_geometry (self->results);
+  self->width = plan->in->width;
+  self->height = plan->in->height;
+  *is_distinct = gst_cl_results_go_to (self->results, timestamp);
+  while (!self->flushing && gst_cl_results_are_due (self->results) &&
+      g_cond_wait_until (&self->changed, &self->lock, deadline))
+    continue;
+
+  g_autoptr (GArray) regions = gst_cl_results_take (
+      self->results, gst_cl_settings_get_uint64 (plan->settings, "hold"), &is_sure);
+  for (guint i = 0; regions && i < regions->len; i++) {
+    GstCLRegion region = g_array_index (regions, GstCLRegion, i);
+
+    region.id = (gint) i;
+    if (gst_cl_region_clip (&region, plan->in))
+      gst_cl_region_attach (&region, output);
+  }
+  return is_sure;
 }
 
 static GstCLNode *
 gst_cl_regions_process (GstElement *element, const GstCLPlan *plan, GstCLNode *const *frames,
     GstBuffer *input, GstBuffer *output, GError **error)
 {
-  GstCLRegions *self = GST_CL_REGIONS (element);
+  gboolean is_distinct;
+  gboolean is_sure = attach_result (GST_CL_REGIONS (element), plan, output, &is_distinct);
 
-  self->position = GST_BUFFER_PTS (input);
+  if (!is_distinct && !is_sure)
+    gst_cl_common_warn_once (plan->common,
+        "A frame has no timestamp, or that of the frame before, so no result can be known to be "
+        "its own. " GST_CL_UNCHECKED_FATE);
 
-  gint64 deadline = find_deadline (self, gst_cl_settings_get_uint64 (plan->settings, "wait"));
-  GST_CL_HOLD (&self->lock);
-  /* A result for a later frame means that the detector has skipped this one. */
-  while (!self->flushing && !g_tree_lower_bound (self->results, &self->position) &&
-      g_cond_wait_until (&self->changed, &self->lock, deadline))
-    continue;
-
-  GTreeNode *result = catch_up (self);
-  if (!result ||
-      self->position - time_of (result) > gst_cl_settings_get_uint64 (plan->settings, "hold")) {
-    gst_cl_meta_add (output, GST_CL_UNCHECKED_META);
-    return gst_cl_node_ref (frames[0]);
-  }
-
-  const GArray *regions = g_tree_node_value (result);
-  for (guint i = 0; i < regions->len; i++) {
-    GstCLRegion region = g_array_index (regions, GstCLRegion, i);
-
-    if (gst_cl_region_clip (&region, plan->in))
-      gst_cl_region_attach (&region, output);
-  }
+  /* A result does not make up for another detector's miss. */
+  GstCLMarks marks = gst_cl_marks_read (input, GST_BASE_TRANSFORM_SINK_PAD (element));
+  gst_cl_marks_write (
+      (GstCLMarks){ is_sure, !is_sure || marks.unchecked, .reason = marks.reason }, output);
   return gst_cl_node_ref (frames[0]);
 }
 
@@ -155,17 +166,6 @@ set_flushing (GstCLRegions *self, gboolean flushing)
   g_cond_broadcast (&self->changed);
 }
 
-/* Timestamps may come round again. Results up to `last` are for frames that have gone. */
-static void
-forget_until (GstCLRegions *self, GstClockTime last)
-{
-  GST_CL_HOLD (&self->lock);
-
-  for (GTreeNode *first; (first = g_tree_node_first (self->results)) && time_of (first) <= last;)
-    g_tree_remove (self->results, g_tree_node_key (first));
-  self->position = GST_CLOCK_TIME_NONE;
-}
-
 static gboolean
 gst_cl_regions_sink_event (GstBaseTransform *transform, GstEvent *event)
 {
@@ -174,10 +174,17 @@ gst_cl_regions_sink_event (GstBaseTransform *transform, GstEvent *event)
 
   if (type == GST_EVENT_FLUSH_START || type == GST_EVENT_FLUSH_STOP)
     set_flushing (self, type == GST_EVENT_FLUSH_START);
+
+  g_mutex_lock (&self->lock);
   if (type == GST_EVENT_FLUSH_STOP)
-    forget_until (self, GST_CLOCK_TIME_NONE);
-  else if (type == GST_EVENT_SEGMENT && GST_CLOCK_TIME_IS_VALID (self->position))
-    forget_until (self, self->position);
+    gst_cl_results_clear (self->results, TRUE);
+  if (type == GST_EVENT_SEGMENT) {
+    const GstSegment *segment;
+
+    gst_event_parse_segment (event, &segment);
+    gst_cl_results_start_segment (self->results, segment->rate < 0);
+  }
+  g_mutex_unlock (&self->lock);
   return PARENT->sink_event (transform, event);
 }
 
@@ -188,8 +195,11 @@ gst_cl_regions_change_state (GstElement *element, GstStateChange change)
     set_flushing (GST_CL_REGIONS (element), change == GST_STATE_CHANGE_PAUSED_TO_READY);
 
   GstStateChangeReturn result = GST_ELEMENT_CLASS (PARENT)->change_state (element, change);
-  if (change == GST_STATE_CHANGE_PAUSED_TO_READY)
-    forget_until (GST_CL_REGIONS (element), GST_CLOCK_TIME_NONE);
+  if (change == GST_STATE_CHANGE_PAUSED_TO_READY) {
+    GST_CL_HOLD (&GST_CL_REGIONS (element)->lock);
+
+    gst_cl_results_clear (GST_CL_REGIONS (element)->results, FALSE);
+  }
   return result;
 }
 
@@ -200,6 +210,8 @@ gst_cl_regions_query (GstBaseTransform *transform, GstPadDirection direction, Gs
   GstClockTime least, most, wait;
   gboolean live;
 
+  if (direction == GST_PAD_SRC && gst_cl_marks_are_asked_for (query))
+    return TRUE;
   if (!PARENT->query (transform, direction, query))
     return FALSE;
   if (GST_QUERY_TYPE (query) != GST_QUERY_LATENCY || direction != GST_PAD_SRC)
@@ -230,7 +242,7 @@ gst_cl_regions_finalize (GObject *object)
 {
   GstCLRegions *self = GST_CL_REGIONS (object);
 
-  g_tree_unref (self->results);
+  gst_cl_results_free (self->results);
   g_mutex_clear (&self->lock);
   g_cond_clear (&self->changed);
   G_OBJECT_CLASS (PARENT)->finalize (object);
@@ -264,6 +276,6 @@ gst_cl_regions_init (GstCLRegions *self)
 {
   g_mutex_init (&self->lock);
   g_cond_init (&self->changed);
-  self->results = g_tree_new_full (compare_times, NULL, g_free, (GDestroyNotify) g_array_unref);
-  self->position = self->latency = GST_CLOCK_TIME_NONE;
+  self->results = gst_cl_results_new ();
+  self->latency = GST_CLOCK_TIME_NONE;
 }

@@ -183,6 +183,8 @@ gst_cl_tensor_plan (GstElement *element, GstCLPlan *plan, GError **error)
   gst_cl_step_set (step, "bias", self->bias, 4);
   GST_CL_STEP_SET (step, "range", unbounded ? -FLT_MAX : 0, unbounded ? FLT_MAX : 1);
   GST_CL_STEP_SET (step, "pad", gst_cl_settings_get_int (settings, "pad-value") / 255.);
+  /* Regions stay in the pixels of the frame. */
+  gst_cl_plan_place (plan, gst_cl_placement_shift (0, 0));
   return gst_cl_plan_require_progressive (plan, "made a tensor", error);
 }
 

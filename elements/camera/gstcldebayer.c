@@ -105,6 +105,7 @@ gst_cl_debayer_plan (GstElement *element, GstCLPlan *plan, GError **error)
   }
   if (has_gamma)
     gst_cl_plan_add (plan, &rgb_gamma, plan->out);
+  gst_cl_plan_place (plan, gst_cl_placement_smear (2));
   return TRUE;
 }
 

@@ -44,6 +44,8 @@ add_steps (GstCLPlan *plan, gdouble spatial, gdouble temporal)
   GST_CL_STEP_SET (step, "temporal_scale", scale_for (temporal, plan->in));
   GST_CL_STEP_SET (step, "most_past", temporal > 0 ? MOST_PAST : 0);
   gst_cl_plan_add (plan, NULL, plan->out);
+  /* The past counts only where it looks like the present, and so shows nothing else. */
+  gst_cl_plan_place (plan, gst_cl_placement_smear (gst_cl_frame_info_row_step (plan->in)));
 }
 
 static gboolean

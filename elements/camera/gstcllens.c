@@ -5,6 +5,9 @@
 
 #include <math.h>
 
+#define NUDGE 1e-6
+#define FOLD_GRID 16
+
 #define REFUSE(error, ...) GST_CL_FAIL (error, GST_CL_ERROR_SETTINGS, __VA_ARGS__)
 
 gboolean
@@ -63,31 +66,59 @@ distort (const GstCLLens *lens, gdouble x, gdouble y, gdouble result[2])
   result[1] = y * scale + 2 * k[3] * x * y + k[2] * (rr + 2 * y * y);
 }
 
+/* Distorts a point, and the two that lie NUDGE to its right and below it. Returns the determinant
+ * of the slopes, which is negative where the picture is mirrored. */
+static gdouble
+distort_around (const GstCLLens *lens, gdouble x, gdouble y, gdouble at[2], gdouble slopes[2][2])
+{
+  distort (lens, x, y, at);
+  distort (lens, x + NUDGE, y, slopes[0]);
+  distort (lens, x, y + NUDGE, slopes[1]);
+  for (guint i = 0; i < 4; i++)
+    slopes[i / 2][i % 2] = (slopes[i / 2][i % 2] - at[i % 2]) / NUDGE;
+  return slopes[0][0] * slopes[1][1] - slopes[1][0] * slopes[0][1];
+}
+
+/* Far from the centre a lens's polynomial may turn back. Whether an output of this size gets so
+ * far, and then shows parts of the input a second time. */
+gboolean
+gst_cl_lens_folds (const GstCLLens *lens, gint width, gint height)
+{
+  const gdouble *m = lens->matrix;
+
+  for (gint row = 0; row <= FOLD_GRID; row++) {
+    for (gint column = 0; column <= FOLD_GRID; column++) {
+      gdouble y = ((gdouble) height * row / FOLD_GRID - 0.5 - m[5]) / (m[4] * lens->zoom);
+      gdouble x = ((gdouble) width * column / FOLD_GRID - 0.5 - m[2] - m[1] * lens->zoom * y) /
+          (m[0] * lens->zoom);
+      gdouble at[2], slopes[2][2];
+
+      if (distort_around (lens, x, y, at, slopes) <= 0)
+        return TRUE;
+    }
+  }
+  return FALSE;
+}
+
 /* A GstCLPlacement's bend, by Newton's method. A point beyond the lens's horizon ends up far
  * outside the picture, which is where it belongs. */
-gboolean
-gst_cl_lens_straighten (gconstpointer lens, gdouble *x, gdouble *y)
+gint
+gst_cl_lens_straighten (gconstpointer data, gdouble *x, gdouble *y)
 {
-  const gdouble *m = ((const GstCLLens *) lens)->matrix, zoom = ((const GstCLLens *) lens)->zoom;
-  const gdouble nudge = 1e-6, v = (*y - 0.5 - m[5]) / m[4], u = (*x - 0.5 - m[2] - m[1] * v) / m[0];
+  const GstCLLens *lens = data;
+  const gdouble *m = lens->matrix, zoom = lens->zoom;
+  const gdouble v = (*y - 0.5 - m[5]) / m[4], u = (*x - 0.5 - m[2] - m[1] * v) / m[0];
   gdouble a = u, b = v;
 
   for (guint i = 0; i < 20 && hypot (a, b) < 1e3; i++) {
-    gdouble at[2], right[2], below[2];
+    gdouble at[2], slopes[2][2], determinant = distort_around (lens, a, b, at, slopes);
 
-    distort (lens, a, b, at);
-    distort (lens, a + nudge, b, right);
-    distort (lens, a, b + nudge, below);
-
-    gdouble ua = right[0] - at[0], va = right[1] - at[1], ub = below[0] - at[0],
-            vb = below[1] - at[1];
-    gdouble determinant = (ua * vb - ub * va) / nudge;
     if (determinant <= 0)
       break;
-    a += (vb * (u - at[0]) - ub * (v - at[1])) / determinant;
-    b += (ua * (v - at[1]) - va * (u - at[0])) / determinant;
+    a += (slopes[1][1] * (u - at[0]) - slopes[1][0] * (v - at[1])) / determinant;
+    b += (slopes[0][0] * (v - at[1]) - slopes[0][1] * (u - at[0])) / determinant;
   }
   *x = zoom * (m[0] * a + m[1] * b) + m[2] + 0.5;
   *y = zoom * m[4] * b + m[5] + 0.5;
-  return isfinite (a) && isfinite (b);
+  return !lens->folds && isfinite (a + b);
 }

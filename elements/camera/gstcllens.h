@@ -17,8 +17,11 @@ typedef struct {
   gdouble matrix[9], distortion[GST_CL_LENS_COEFFICIENTS], size[2];
   guint n_matrix, n_distortion;
   gdouble zoom;
+  /* As gst_cl_lens_folds() has found. */
+  gboolean folds;
 } GstCLLens;
 
 gboolean gst_cl_lens_check (const GstCLLens *lens, GError **error);
 GstCLLens gst_cl_lens_resized (const GstCLLens *lens, gint width, gint height);
-gboolean gst_cl_lens_straighten (gconstpointer lens, gdouble *x, gdouble *y);
+gboolean gst_cl_lens_folds (const GstCLLens *lens, gint width, gint height);
+gint gst_cl_lens_straighten (gconstpointer data, gdouble *x, gdouble *y);

@@ -118,8 +118,9 @@ gst_cl_undistort_plan (GstElement *element, GstCLPlan *plan, GError **error)
   gst_cl_step_set (step, "k", self->lens.distortion, 4);
   gst_cl_step_set (step, "more_k", self->lens.distortion + 4, 4);
   gst_cl_step_set_color (step, "outside", (const gdouble[4]){ 0 });
-  plan->placement.bend = gst_cl_lens_straighten;
-  plan->placement.bend_data = &self->fitted;
+  self->fitted.folds = gst_cl_lens_folds (&self->fitted, plan->in->width, plan->in->height);
+  gst_cl_plan_place (
+      plan, (GstCLPlacement){ { { 1 }, { 0, 1 } }, 1, gst_cl_lens_straighten, &self->fitted });
   return TRUE;
 }
 

@@ -16,10 +16,19 @@ struct _GstCLWarp {
   GstCLBaseFilter parent;
   /* The last `homography` that could be used, and the same turned by `angle`. */
   Matrix homography, forwards;
+  /* The input's size, and whether the output shows its edges again, or all of it. */
+  gint width, height;
+  gboolean repeats_edges, repeats_all;
 };
 
 G_DEFINE_FINAL_TYPE (GstCLWarp, gst_cl_warp, GST_TYPE_CL_BASE_FILTER)
 GST_ELEMENT_REGISTER_DEFINE (clwarp, "clwarp", GST_RANK_NONE, GST_TYPE_CL_WARP)
+
+enum {
+  EDGE_IGNORE,
+  EDGE_CLAMP,
+  EDGE_WRAP,
+};
 
 static const Matrix identity = { { { 1 }, { 0, 1 }, { 0, 0, 1 } } };
 
@@ -87,15 +96,42 @@ turn (const GstCLFrameInfo *info, gdouble angle)
       { 0, 0, 1 } } };
 }
 
-static gboolean
-project (gconstpointer data, gdouble *x, gdouble *y)
+/* Returns the divisor, whose sign says on which side of the horizon the point is. */
+static gdouble
+project (const Matrix *matrix, gdouble *x, gdouble *y)
 {
-  const gdouble (*m)[3] = ((const Matrix *) data)->m;
+  const gdouble (*m)[3] = matrix->m;
   gdouble u = *x - 0.5, v = *y - 0.5, w = m[2][0] * u + m[2][1] * v + m[2][2];
 
   *x = (m[0][0] * u + m[0][1] * v + m[0][2]) / w + 0.5;
   *y = (m[1][0] * u + m[1][1] * v + m[1][2]) / w + 0.5;
-  return w != 0;
+  return w;
+}
+
+static gint
+bend (gconstpointer data, gdouble *x, gdouble *y)
+{
+  const GstCLWarp *self = data;
+  gboolean is_on_edge = *x < 1 || *y < 1 || *x > self->width - 1 || *y > self->height - 1;
+  gdouble w = project (&self->forwards, x, y);
+
+  return self->repeats_all || (self->repeats_edges && is_on_edge) ? 0 : (w > 0) - (w < 0);
+}
+
+/* Whether some of the output lies beyond the input's edge. */
+static gboolean
+looks_beyond (const Matrix *backwards, const GstCLFrameInfo *info)
+{
+  gint sides = 0;
+
+  for (guint corner = 0; corner < 4; corner++) {
+    gdouble x = corner & 1 ? info->width - 0.5 : 0.5, y = corner & 2 ? info->height - 0.5 : 0.5;
+    gdouble w = project (backwards, &x, &y);
+
+    if (x >= 0 && y >= 0 && x <= info->width && y <= info->height)
+      sides += w > 0 ? 1 : -1;
+  }
+  return ABS (sides) < 4;
 }
 
 static GstCLStep *
@@ -125,22 +161,26 @@ gst_cl_warp_plan (GstElement *element, GstCLPlan *plan, GError **error)
   if (!gst_cl_plan_require_progressive (plan, "warped", error))
     return FALSE;
 
-  GstCLStep *step = add_step (plan, gst_cl_settings_get_int (plan->settings, "off-edge-pixels"));
+  gint edge = gst_cl_settings_get_int (plan->settings, "off-edge-pixels");
+  GstCLStep *step = add_step (plan, edge);
   invert (&self->forwards, &inverse);
   gst_cl_step_set (step, "row_x", inverse.m[0], 3);
   gst_cl_step_set (step, "row_y", inverse.m[1], 3);
   gst_cl_step_set (step, "row_w", inverse.m[2], 3);
-
   gst_cl_step_set_color (step, "outside", (const gdouble[4]){ 0 });
-  plan->placement.bend = project;
-  plan->placement.bend_data = &self->forwards;
+
+  self->width = plan->in->width;
+  self->height = plan->in->height;
+  self->repeats_edges = edge != EDGE_IGNORE && looks_beyond (&inverse, plan->in);
+  self->repeats_all = edge == EDGE_WRAP && self->repeats_edges;
+  gst_cl_plan_place (plan, (GstCLPlacement){ { { 1 }, { 0, 1 } }, 1, bend, self });
   return TRUE;
 }
 
 static void
 gst_cl_warp_foresee (GstElement *element, GstCLPlan *plan)
 {
-  for (gint edge = 0; edge < 3; edge++)
+  for (gint edge = EDGE_IGNORE; edge <= EDGE_WRAP; edge++)
     add_step (plan, edge);
   gst_cl_plan_foresee (plan);
 }
@@ -148,8 +188,9 @@ gst_cl_warp_foresee (GstElement *element, GstCLPlan *plan)
 static void
 gst_cl_warp_class_init (GstCLWarpClass *klass)
 {
-  static const GEnumValue edges[] = { { 0, "Transparent black", "ignore" },
-    { 1, "The nearest edge pixel", "clamp" }, { 2, "The picture again", "wrap" }, { 0 } };
+  static const GEnumValue edges[] = { { EDGE_IGNORE, "Transparent black", "ignore" },
+    { EDGE_CLAMP, "The nearest edge pixel", "clamp" }, { EDGE_WRAP, "The picture again", "wrap" },
+    { 0 } };
   GstCLBaseFilterClass *filter = GST_CL_BASE_FILTER_CLASS (klass);
 
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass), "OpenCL warp",

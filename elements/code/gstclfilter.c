@@ -3,7 +3,8 @@
 
 #include "base/gstclbasefilter.h"
 #include "user/gstclcode.h"
-#include "base/gstclfixate.h"
+#include "user/gstclcodecaps.h"
+#include "user/gstcluniform.h"
 
 #define GST_TYPE_CL_FILTER (gst_cl_filter_get_type ())
 G_DECLARE_FINAL_TYPE (GstCLFilter, gst_cl_filter, GST, CL_FILTER, GstCLBaseFilter)
@@ -12,14 +13,24 @@ struct _GstCLFilter {
   GstCLBaseFilter parent;
 };
 
-G_DEFINE_FINAL_TYPE (GstCLFilter, gst_cl_filter, GST_TYPE_CL_BASE_FILTER)
+G_DEFINE_FINAL_TYPE_WITH_CODE (GstCLFilter, gst_cl_filter, GST_TYPE_CL_BASE_FILTER,
+    G_IMPLEMENT_INTERFACE (GST_TYPE_CHILD_PROXY, gst_cl_uniforms_child_proxy_init))
 GST_ELEMENT_REGISTER_DEFINE (clfilter, "clfilter", GST_RANK_NONE, GST_TYPE_CL_FILTER)
 
 static GstCaps *
 gst_cl_filter_map_caps (
     GstCLBaseFilter *base, const GstCLSettings *settings, GstPadDirection direction, GstCaps *caps)
 {
-  return gst_cl_caps_free_conversion (caps);
+  return gst_cl_code_map_caps (settings, direction, caps);
+}
+
+static GstCaps *
+gst_cl_filter_fixate_caps (
+    GstBaseTransform *transform, GstPadDirection direction, GstCaps *caps, GstCaps *choices)
+{
+  g_autoptr (GstCaps) owned = choices;
+
+  return gst_cl_code_fixate_caps (GST_ELEMENT (transform), caps, owned);
 }
 
 static void
@@ -30,7 +41,8 @@ gst_cl_filter_class_init (GstCLFilterClass *klass)
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass), "OpenCL filter",
       "Filter/Effect/Video/Hardware", "Runs OpenCL C on every frame", GST_CL_AUTHOR);
   gst_cl_code_class_init (klass, TRUE);
-  filter_class->converts = filter_class->converts_last = TRUE;
+  GST_BASE_TRANSFORM_CLASS (klass)->fixate_caps = gst_cl_filter_fixate_caps;
+  filter_class->converts = TRUE;
   filter_class->map_caps = gst_cl_filter_map_caps;
   filter_class->funcs = gst_cl_code_funcs;
 }
@@ -38,4 +50,5 @@ gst_cl_filter_class_init (GstCLFilterClass *klass)
 static void
 gst_cl_filter_init (GstCLFilter *self)
 {
+  gst_cl_uniforms_init (gst_cl_common_of (self));
 }

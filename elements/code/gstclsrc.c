@@ -1,10 +1,12 @@
 /* clsrc: clfilter with no input. */
 #include "gstclelements.h"
 
-#include "user/gstclcode.h"
 #include "base/gstclcaps.h"
 #include "base/gstcllive.h"
 #include "base/gstcloutput.h"
+#include "user/gstclcode.h"
+#include "user/gstclcodecaps.h"
+#include "user/gstcluniform.h"
 
 #include <gst/base/gstpushsrc.h>
 
@@ -18,11 +20,13 @@ struct _GstCLSrc {
   GstCLShapes shapes;
   /* The object lock guards changes to these, for the latency query. */
   gint fps_n, fps_d;
-  /* Where the next frame starts. */
+  /* Where the next frame starts or, when playing backwards, ends. */
   GstClockTime position;
+  gboolean backwards;
 };
 
-G_DEFINE_FINAL_TYPE (GstCLSrc, gst_cl_src, GST_TYPE_PUSH_SRC)
+G_DEFINE_FINAL_TYPE_WITH_CODE (GstCLSrc, gst_cl_src, GST_TYPE_PUSH_SRC,
+    G_IMPLEMENT_INTERFACE (GST_TYPE_CHILD_PROXY, gst_cl_uniforms_child_proxy_init))
 GST_ELEMENT_REGISTER_DEFINE (clsrc, "clsrc", GST_RANK_NONE, GST_TYPE_CL_SRC)
 
 static gboolean
@@ -36,6 +40,15 @@ gst_cl_src_stop (GstBaseSrc *base)
 {
   gst_cl_planner_stop (&GST_CL_SRC (base)->planner);
   return TRUE;
+}
+
+static GstCaps *
+gst_cl_src_get_caps (GstBaseSrc *base, GstCaps *filter)
+{
+  g_autoptr (GstCLSettings) settings = gst_cl_settings_copy_latest (gst_cl_settings_of (base));
+
+  return gst_cl_caps_filter (
+      gst_cl_code_limit_caps (settings, gst_pad_get_pad_template_caps (base->srcpad)), filter);
 }
 
 /* As videotestsrc. */
@@ -53,6 +66,21 @@ gst_cl_src_fixate (GstBaseSrc *base, GstCaps *caps)
     gst_structure_fixate_field_nearest_fraction (video, "pixel-aspect-ratio", 1, 1);
   gst_structure_set (video, "interlace-mode", G_TYPE_STRING, "progressive", NULL);
   return gst_caps_fixate (caps);
+}
+
+static gboolean
+find_output (GstElement *element, GstCLFrameInfo *out, GError **error)
+{
+  if (!gst_cl_settings_changed (gst_cl_settings_of (element), "format"))
+    return TRUE;
+
+  g_autoptr (GstCaps) possible = gst_cl_src_get_caps (GST_BASE_SRC (element), NULL);
+  g_autoptr (GstCaps) caps = gst_pad_peer_query_caps (GST_BASE_SRC_PAD (element), possible);
+  if (gst_caps_is_empty (caps))
+    return GST_CL_FAIL (
+        error, GST_CL_ERROR_SETTINGS, "The elements after this one do not take the new format");
+  caps = gst_cl_src_fixate (GST_BASE_SRC (element), caps);
+  return gst_cl_frame_info_from_caps (out, caps);
 }
 
 static gboolean
@@ -104,11 +132,16 @@ gst_cl_src_is_seekable (GstBaseSrc *base)
 static gboolean
 gst_cl_src_do_seek (GstBaseSrc *base, GstSegment *segment)
 {
-  if (segment->rate < 0)
-    return FALSE;
+  GstCLSrc *self = GST_CL_SRC (base);
+
+  self->backwards = segment->rate < 0;
+  /* The stream has no end to start from. */
+  if (self->backwards && !GST_CLOCK_TIME_IS_VALID (segment->stop))
+    segment->position = segment->stop =
+        MAX (GST_CLOCK_TIME_IS_VALID (self->position) ? self->position : 0, segment->start);
   segment->time = segment->start;
-  GST_CL_SRC (base)->position = segment->position;
-  gst_cl_planner_forget (&GST_CL_SRC (base)->planner);
+  self->position = segment->position;
+  gst_cl_planner_forget (&self->planner);
   return TRUE;
 }
 
@@ -129,23 +162,28 @@ gst_cl_src_create (GstPushSrc *base, GstBuffer **buffer)
 
   if (gst_cl_client_has_failed (self->common->client))
     return GST_FLOW_ERROR;
-  if (!GST_CLOCK_TIME_IS_VALID (self->position))
+  if (!GST_CLOCK_TIME_IS_VALID (self->position) ||
+      (self->backwards && self->position <= GST_BASE_SRC (self)->segment.start))
     return GST_FLOW_EOS;
 
   /* Starts are rounded down, by less than a nanosecond. */
-  guint64 number =
-      gst_util_uint64_scale_ceil (self->position + 1, self->fps_n, self->fps_d * GST_SECOND);
+  guint64 number = gst_util_uint64_scale_ceil (
+      self->position + !self->backwards, self->fps_n, self->fps_d * GST_SECOND);
   number -= number > 0;
   GST_BUFFER_OFFSET (output) = self->common->time.index = number;
   GST_BUFFER_PTS (output) = self->fps_n ? start_of (self, number) : self->position;
   self->position = self->fps_n ? start_of (self, number + 1) : GST_CLOCK_TIME_NONE;
   if (self->fps_n)
     GST_BUFFER_DURATION (output) = self->position - GST_BUFFER_PTS (output);
+  if (self->fps_n && self->backwards)
+    self->position = GST_BUFFER_PTS (output);
 
   GstSegment whole;
   gst_segment_init (&whole, GST_FORMAT_TIME);
   gst_cl_common_set_time (self->common, &whole, GST_BUFFER_PTS (output));
-  gst_cl_planner_follow_settings (&self->planner, &self->shapes, NULL, FALSE);
+  if (gst_cl_planner_follow_settings (&self->planner, &self->shapes, find_output, FALSE) &&
+      self->planner.plan && !gst_cl_frame_info_equal (self->planner.plan->out, &self->shapes.out))
+    gst_base_src_negotiate (GST_BASE_SRC (self));
   gst_cl_live_begin_frame (self->common, GST_BUFFER_DURATION (output));
 
   g_autoptr (GstCLNode) frame =
@@ -181,6 +219,7 @@ gst_cl_src_class_init (GstCLSrcClass *klass)
   G_OBJECT_CLASS (klass)->set_property = gst_cl_src_set_property;
   source->start = gst_cl_src_start;
   source->stop = gst_cl_src_stop;
+  source->get_caps = gst_cl_src_get_caps;
   source->fixate = gst_cl_src_fixate;
   source->set_caps = gst_cl_src_set_caps;
   source->decide_allocation = gst_cl_src_decide_allocation;
@@ -195,6 +234,7 @@ static void
 gst_cl_src_init (GstCLSrc *self)
 {
   self->common = gst_cl_common_new (self);
+  gst_cl_uniforms_init (self->common);
   self->planner = (GstCLPlanner){ self->common, &gst_cl_code_funcs };
   gst_base_src_set_format (GST_BASE_SRC (self), GST_FORMAT_TIME);
 }

@@ -209,13 +209,15 @@ gst_cl_compositor_aggregate_frames (GstVideoAggregator *base, GstBuffer *output)
     gst_cl_compositor_foresee (common, &self->out, &self->out);
 
   g_autoptr (GstCLCanvas) canvas = start_canvas (self);
+  GstCLMarks marks = { 0 };
   for (guint i = 0; i < pads->len; i++) {
     if (!gst_cl_compositor_pad_add_layer (
-            pads->pdata[i], common, canvas, &self->out, output, &error) &&
+            pads->pdata[i], common, canvas, &self->out, output, &marks, &error) &&
         gst_cl_common_report (common, error) != GST_FLOW_OK)
       return GST_FLOW_ERROR;
     g_clear_error (&error);
   }
+  gst_cl_marks_write (marks, output);
 
   g_autoptr (GstCLNode) frame = gst_cl_canvas_paint (canvas);
   return gst_cl_output_finish (common, frame, output, &error)

@@ -101,8 +101,7 @@ make_plan (GstCLCompositorPad *pad, GstCLCommon *common, GError **error)
           plan, gst_cl_settings_get_int (common->settings, "method"), plan->out, error) ||
       !gst_cl_plan_check (plan, pad->plan, error))
     return FALSE;
-  gst_cl_placement_then (
-      &plan->placement, gst_cl_placement_shift ((gdouble) tile.x, (gdouble) tile.y));
+  gst_cl_plan_place (plan, gst_cl_placement_shift ((gdouble) tile.x, (gdouble) tile.y));
   gst_cl_compositor_pad_replan (pad);
   pad->plan = g_steal_pointer (&plan);
   pad->x = tile.x;
@@ -169,10 +168,11 @@ try_settings (gpointer pad, GError **error)
   return gst_cl_compositor_pad_try_plan (pad, error);
 }
 
-/* Adds the pad's present frame to the canvas, if it has one, and its regions to `output`. */
+/* Adds the pad's present frame to the canvas, if it has one, its regions to `output`, and its
+ * marks to `marks`. */
 gboolean
 gst_cl_compositor_pad_add_layer (GstCLCompositorPad *pad, GstCLCommon *common, GstCLCanvas *canvas,
-    const GstCLFrameInfo *out, GstBuffer *output, GError **error)
+    const GstCLFrameInfo *out, GstBuffer *output, GstCLMarks *marks, GError **error)
 {
   GstBuffer *buffer = gst_video_aggregator_pad_get_current_buffer (&pad->parent);
   GstCLSettings *settings = gst_cl_settings_of (pad);
@@ -207,7 +207,11 @@ gst_cl_compositor_pad_add_layer (GstCLCompositorPad *pad, GstCLCommon *common, G
   g_autoptr (GstCLNode) tile = gst_cl_plan_apply (pad->plan, &frame);
   gst_cl_canvas_add (
       canvas, tile, pad->x, pad->y, opacity, gst_cl_settings_get_int (settings, "operator"));
-  gst_cl_meta_copy_regions (output, buffer, out, pad->plan->in, pad->plan->placement);
+  gst_cl_marks_add (marks,
+      gst_cl_meta_copy_regions (common, output, out,
+          &(GstCLMetaSource){
+              buffer, pad->plan->in, gst_cl_plan_get_placement (pad->plan, 0), GST_PAD (pad) },
+          NULL));
   return TRUE;
 }
 

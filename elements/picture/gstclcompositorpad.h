@@ -17,4 +17,5 @@ gboolean gst_cl_compositor_pad_try_plan (GstCLCompositorPad *pad, GError **error
 void gst_cl_compositor_foresee (
     GstCLCommon *common, const GstCLFrameInfo *in, const GstCLFrameInfo *out);
 gboolean gst_cl_compositor_pad_add_layer (GstCLCompositorPad *pad, GstCLCommon *common,
-    GstCLCanvas *canvas, const GstCLFrameInfo *out, GstBuffer *output, GError **error);
+    GstCLCanvas *canvas, const GstCLFrameInfo *out, GstBuffer *output, GstCLMarks *marks,
+    GError **error);

@@ -85,7 +85,7 @@ gst_cl_crop_plan (GstElement *element, GstCLPlan *plan, GError **error)
 
   if (!gst_cl_frame_info_equal (in, out))
     gst_cl_plan_add_step (plan, gst_cl_step_new_crop (in, out, x, y));
-  plan->placement = gst_cl_placement_shift (-x, -y);
+  gst_cl_plan_place (plan, gst_cl_placement_shift (-x, -y));
   return TRUE;
 }
 

@@ -73,9 +73,9 @@ add_turn (GstCLPlan *plan, Turn turn)
   step->keeps_chroma = left % gst_cl_frame_info_grid_x (in) == 0 &&
       top % gst_cl_frame_info_grid_y (in) == 0 &&
       (!turn.transpose || in->format->sub_x == in->format->sub_y);
-  plan->placement = (GstCLPlacement){ { { dx, 0, left }, { 0, dy, top } } };
+  gst_cl_plan_place (plan, (GstCLPlacement){ { { dx, 0, left }, { 0, dy, top } } });
   if (turn.transpose)
-    gst_cl_placement_then (&plan->placement, (GstCLPlacement){ { { 0, 1 }, { 1, 0 } } });
+    gst_cl_plan_place (plan, (GstCLPlacement){ { { 0, 1 }, { 1, 0 } } });
 }
 
 static gboolean

@@ -102,6 +102,7 @@ gst_cl_plan_add_gaussian (GstCLPlan *plan, gdouble sigma, gboolean sharpens)
     return;
   add_axis (plan, &across, &between, FALSE, sigma);
   add_axis (plan, sharpens ? &sharpen : &down, plan->out, TRUE, sigma);
+  gst_cl_plan_place (plan, gst_cl_placement_smear (ceil (3 * sigma)));
 }
 
 void

@@ -10,19 +10,19 @@
 #define MOST_WIDTH 24
 
 /* A light colour whose hue depends on the label's text alone, and so is the same in every run. */
-void
-gst_cl_label_get_color (GQuark label, gdouble rgba[4])
+guint32
+gst_cl_label_get_color (GQuark label)
 {
-  guint32 hash = (label ? g_str_hash (g_quark_to_string (label)) : 0) * 0x9e3779b1;
+  guint32 hash = (label ? g_str_hash (g_quark_to_string (label)) : 0) * 0x9e3779b1, color = 255;
 
   for (guint i = 0; i < 3; i++)
-    rgba[i] = fmin (0.7 + 0.5 * cos (2 * G_PI * (ldexp (hash, -32) - i / 3.)), 1);
-  rgba[3] = 1;
+    color = color << 8 |
+        lround (255 * fmin (0.7 + 0.5 * cos (2 * G_PI * (ldexp (hash, -32) - i / 3.)), 1));
+  return color;
 }
 
-/* Black text, `size` pixels high, on the label's colour. The buffer has a video meta. Returns NULL
- * where there is no text. */
-GstBuffer *
+/* Black text, `size` pixels high, on the label's colour. Returns NULL where there is no text. */
+GstCLCaption *
 gst_cl_label_render (GQuark label, gint size)
 {
 #ifdef HAVE_PANGO
@@ -34,7 +34,6 @@ gst_cl_label_render (GQuark label, gint size)
   g_autoptr (PangoFontDescription) font = pango_font_description_from_string ("Sans");
   g_autofree gchar *text = g_utf8_make_valid (g_quark_to_string (label), -1);
   gint width, height, padding = size / 4;
-  gdouble color[4];
 
   pango_font_description_set_absolute_size (font, size * PANGO_SCALE);
   pango_layout_set_font_description (layout, font);
@@ -47,24 +46,21 @@ gst_cl_label_render (GQuark label, gint size)
   width += 2 * padding;
   height = MAX (height, 1);
 
-  guint8 *pixels = g_malloc0_n ((gsize) width * height, 4);
-  cairo_surface_t *surface =
-      cairo_image_surface_create_for_data (pixels, CAIRO_FORMAT_ARGB32, width, height, 4 * width);
+  GstCLCaption *caption = g_malloc (sizeof *caption + sizeof (guint32) * width * height);
+  *caption = (GstCLCaption){ width, height };
+  for (gint i = 0; i < width * height; i++)
+    caption->pixels[i] = gst_cl_label_get_color (label);
+
+  cairo_surface_t *surface = cairo_image_surface_create_for_data (
+      (guchar *) caption->pixels, CAIRO_FORMAT_ARGB32, width, height, 4 * width);
   cairo_t *cairo = cairo_create (surface);
-  gst_cl_label_get_color (label, color);
-  cairo_set_source_rgb (cairo, color[0], color[1], color[2]);
-  cairo_paint (cairo);
   cairo_set_source_rgb (cairo, 0, 0, 0);
   cairo_move_to (cairo, padding, 0);
   pango_cairo_show_layout (cairo, layout);
   cairo_destroy (cairo);
   cairo_surface_destroy (surface);
   g_object_unref (context);
-
-  GstBuffer *buffer = gst_buffer_new_wrapped (pixels, (gsize) width * height * 4);
-  gst_buffer_add_video_meta (
-      buffer, GST_VIDEO_FRAME_FLAG_NONE, GST_VIDEO_OVERLAY_COMPOSITION_FORMAT_RGB, width, height);
-  return buffer;
+  return caption;
 #else
   return NULL;
 #endif

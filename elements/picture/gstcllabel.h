@@ -1,7 +1,12 @@
-/* What cloverlay draws for a region's label. */
+/* What cloverlay draws for a region's label. Colours are 0xAARRGGBB. */
 #pragma once
 
-#include <gst/video/video.h>
+#include <glib.h>
 
-void gst_cl_label_get_color (GQuark label, gdouble rgba[4]);
-GstBuffer *gst_cl_label_render (GQuark label, gint size);
+typedef struct {
+  gint width, height;
+  guint32 pixels[];
+} GstCLCaption;
+
+guint32 gst_cl_label_get_color (GQuark label);
+GstCLCaption *gst_cl_label_render (GQuark label, gint size);

@@ -105,6 +105,9 @@ add_operation (GstCLPlan *plan, Operation operation, gint radius)
     add_median (plan, radius);
   else
     add_extreme (plan, operation == DILATE || operation == OPEN, radius, TRUE);
+  gst_cl_plan_place (plan,
+      gst_cl_placement_smear (radius * (operation == OPEN || operation == CLOSE ? 2 : 1) *
+          gst_cl_frame_info_row_step (plan->in)));
 }
 
 static gboolean

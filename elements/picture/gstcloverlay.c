@@ -3,9 +3,9 @@
 
 #include "base/gstclbasefilter.h"
 #include "base/gstclregion.h"
-#include "gstcllabel.h"
 #include "graph/gstclcanvas.h"
-#include "graph/gstclscheduler.h"
+#include "gstcllabel.h"
+#include "gstclsketch.h"
 
 #define GST_TYPE_CL_OVERLAY (gst_cl_overlay_get_type ())
 G_DECLARE_FINAL_TYPE (GstCLOverlay, gst_cl_overlay, GST, CL_OVERLAY, GstCLBaseFilter)
@@ -14,7 +14,7 @@ struct _GstCLOverlay {
   GstCLBaseFilter parent;
   /* The last frame's rectangles. One that the next frame has taken is NULL. */
   GPtrArray *sprites;
-  /* From a label to its picture, or to NULL if it has none. */
+  /* From a label to its GstCLCaption, or to NULL if it has none. */
   GHashTable *captions;
   GStrv labels;
 };
@@ -40,13 +40,6 @@ sprite_free (Sprite *sprite)
   g_bytes_unref (sprite->bytes);
   gst_cl_node_unref (sprite->picture);
   g_free (sprite);
-}
-
-static void
-caption_free (GstCLNode *picture)
-{
-  if (picture)
-    gst_cl_node_unref (picture);
 }
 
 static GstCaps *
@@ -77,7 +70,7 @@ gst_cl_overlay_plan (GstElement *element, GstCLPlan *plan, GError **error)
 
   gst_cl_overlay_unload (element);
   self->sprites = g_ptr_array_new_with_free_func ((GDestroyNotify) sprite_free);
-  self->captions = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) caption_free);
+  self->captions = g_hash_table_new_full (NULL, NULL, NULL, g_free);
   self->labels = gst_cl_settings_get_labels (plan->settings);
   return TRUE;
 }
@@ -197,70 +190,60 @@ add_rectangles (GstCLOverlay *self, GstCLCanvas *canvas, GstBuffer *input, GErro
 }
 
 static void
-add_outline (const GstCLPlan *plan, GstCLCanvas *canvas, const GstCLRegion *box)
+draw_outline (GstCLSketch *sketch, const GstCLFrameInfo *frame, const GstCLRegion *box)
 {
-  gint line = MAX (plan->in->height / 360, 2), wide = MIN (line, box->width),
+  gint line = MAX (frame->height / 360, 2), wide = MIN (line, box->width),
        tall = MIN (line, box->height);
-  GstCLFrameInfo row = gst_cl_frame_info_in_floats (plan->in, box->width, tall);
-  GstCLFrameInfo column = gst_cl_frame_info_in_floats (plan->in, wide, box->height);
-  gdouble color[4];
+  guint32 color = gst_cl_label_get_color (box->label);
 
-  gst_cl_label_get_color (box->label, color);
-
-  g_autoptr (GstCLNode) across = gst_cl_node_new_flat (&row, color, plan->common->client);
-  g_autoptr (GstCLNode) down = gst_cl_node_new_flat (&column, color, plan->common->client);
   for (gint far = 0; far < 2; far++) {
-    gst_cl_canvas_add (
-        canvas, across, box->x, box->y + far * (box->height - tall), 1, GST_CL_OPERATOR_OVER);
-    gst_cl_canvas_add (
-        canvas, down, box->x + far * (box->width - wide), box->y, 1, GST_CL_OPERATOR_OVER);
+    gst_cl_sketch_fill (
+        sketch, box->x, box->y + far * (box->height - tall), box->width, tall, color);
+    gst_cl_sketch_fill (
+        sketch, box->x + far * (box->width - wide), box->y, wide, box->height, color);
   }
 }
 
 /* Above the box if there is room, and never off the frame's side. */
-static gboolean
-add_caption (GstCLOverlay *self, const GstCLPlan *plan, GstCLCanvas *canvas, const GstCLRegion *box,
-    GError **error)
+static void
+draw_caption (
+    GstCLOverlay *self, GstCLSketch *sketch, const GstCLFrameInfo *frame, const GstCLRegion *box)
 {
-  GstCLNode *picture = NULL;
+  GstCLCaption *caption = NULL;
 
   if (!g_hash_table_lookup_extended (
-          self->captions, GUINT_TO_POINTER (box->label), NULL, (gpointer *) &picture)) {
-    g_autoptr (GstBuffer) pixels =
-        gst_cl_label_render (box->label, MAX (plan->in->height / 45, 12));
-
-    picture = pixels ? upload (plan->common, pixels, error) : NULL;
-    if (pixels && !picture)
-      return FALSE;
+          self->captions, GUINT_TO_POINTER (box->label), NULL, (gpointer *) &caption)) {
+    caption = gst_cl_label_render (box->label, MAX (frame->height / 45, 12));
     if (g_hash_table_size (self->captions) == MAX_CAPTIONS)
       g_hash_table_remove_all (self->captions);
-    g_hash_table_insert (self->captions, GUINT_TO_POINTER (box->label), picture);
+    g_hash_table_insert (self->captions, GUINT_TO_POINTER (box->label), caption);
   }
-  if (picture)
-    gst_cl_canvas_add (canvas, picture,
-        MAX (MIN (box->x, plan->in->width - picture->info.width), 0),
-        MAX (box->y - picture->info.height, 0), 1, GST_CL_OPERATOR_OVER);
-  return TRUE;
+  if (caption)
+    gst_cl_sketch_paste (sketch, MAX (MIN (box->x, frame->width - caption->width), 0),
+        MAX (box->y - caption->height, 0), caption->width, caption->height, caption->pixels);
 }
 
-static gboolean
-add_regions (GstCLOverlay *self, const GstCLPlan *plan, GstCLCanvas *canvas, GstBuffer *input,
-    GError **error)
+static GstCLNode *
+draw_regions (
+    GstCLOverlay *self, const GstCLPlan *plan, GstCLNode *frame, GstBuffer *input, GError **error)
 {
   g_autoptr (GArray) regions = gst_cl_regions_select (input, plan->in, self->labels);
   GstCLRegion *boxes = (GstCLRegion *) regions->data;
 
+  if (regions->len == 0)
+    return gst_cl_node_ref (frame);
+
+  g_autoptr (GstCLSketch) sketch = gst_cl_sketch_new (plan->in);
   for (guint i = 0; i < regions->len; i++) {
     if (gst_cl_region_clip (&boxes[i], plan->in))
-      add_outline (plan, canvas, &boxes[i]);
+      draw_outline (sketch, plan->in, &boxes[i]);
   }
   /* Captions come last, so that no outline crosses one. */
   for (guint i = 0; i < regions->len; i++) {
-    if (gst_cl_region_clip (&boxes[i], plan->in) &&
-        !add_caption (self, plan, canvas, &boxes[i], error))
-      return FALSE;
+    if (gst_cl_region_clip (&boxes[i], plan->in))
+      draw_caption (self, sketch, plan->in, &boxes[i]);
   }
-  return TRUE;
+  return gst_cl_sketch_lay_over (sketch, frame, plan->common->client, error);
 }
 
 static GstCLNode *
@@ -268,28 +251,23 @@ gst_cl_overlay_process (GstElement *element, const GstCLPlan *plan, GstCLNode *c
     GstBuffer *input, GstBuffer *output, GError **error)
 {
   GstCLOverlay *self = GST_CL_OVERLAY (element);
-  g_autoptr (GstCLCanvas) canvas = gst_cl_canvas_new (frames[0], plan->common->client);
+  g_autoptr (GstCLNode) frame = gst_cl_settings_get_int (plan->settings, "draw-regions")
+      ? draw_regions (self, plan, frames[0], input, error)
+      : gst_cl_node_ref (frames[0]);
+  g_autoptr (GstCLCanvas) canvas = frame ? gst_cl_canvas_new (frame, plan->common->client) : NULL;
 
-  if (gst_cl_settings_get_int (plan->settings, "draw-regions") &&
-      !add_regions (self, plan, canvas, input, error))
-    return NULL;
-  if (!add_rectangles (self, canvas, input, error))
-    return NULL;
-  return gst_cl_canvas_paint (canvas);
+  return canvas && add_rectangles (self, canvas, input, error) ? gst_cl_canvas_paint (canvas)
+                                                               : NULL;
 }
 
 static void
 gst_cl_overlay_foresee (GstElement *element, GstCLPlan *plan)
 {
-  GstCLClient *client = plan->common->client;
   GstCLFrameInfo text = { gst_cl_format_find (
       gst_video_format_to_string (GST_VIDEO_OVERLAY_COMPOSITION_FORMAT_RGB)) };
-  GstCLFrameInfo line = gst_cl_frame_info_in_floats (plan->in, 1, 1);
-  g_autoptr (GstCLNode) flat = gst_cl_node_new_flat (&line, (const gdouble[4]){ 0 }, client);
 
-  gst_cl_canvas_foresee (plan->out, &text, FALSE, client);
-  gst_cl_canvas_foresee (plan->out, &line, FALSE, client);
-  gst_cl_scheduler_foresee (flat, client);
+  gst_cl_canvas_foresee (plan->out, &text, FALSE, plan->common->client);
+  gst_cl_sketch_foresee (plan);
 }
 
 static void

@@ -80,6 +80,25 @@ gst_cl_upload_sink_event (GstBaseTransform *transform, GstEvent *event)
   return FALSE;
 }
 
+/* Upstream asks before it sends caps, and after a refusal only says "not-negotiated". It may yet
+ * try others, so this is no error. */
+static gboolean
+gst_cl_upload_query (GstBaseTransform *transform, GstPadDirection direction, GstQuery *query)
+{
+  GstCaps *caps = NULL;
+
+  if (GST_QUERY_TYPE (query) == GST_QUERY_ACCEPT_CAPS && direction == GST_PAD_SINK)
+    gst_query_parse_accept_caps (query, &caps);
+
+  const GstStructure *video =
+      caps && gst_caps_is_fixed (caps) ? gst_caps_get_structure (caps, 0) : NULL;
+  const gchar *format = video ? gst_structure_get_string (video, "format") : NULL;
+  if (format && gst_structure_has_name (video, "video/x-raw") && !gst_cl_format_find (format))
+    gst_cl_common_warn_once (GST_CL_BASE_TRANSFORM (transform)->common,
+        "clupload does not take the format %s. Add videoconvert before it", format);
+  return GST_BASE_TRANSFORM_CLASS (gst_cl_upload_parent_class)->query (transform, direction, query);
+}
+
 static GstCaps *
 gst_cl_upload_transform_caps (
     GstBaseTransform *transform, GstPadDirection direction, GstCaps *caps, GstCaps *filter)
@@ -110,12 +129,14 @@ gst_cl_upload_class_init (GstCLUploadClass *klass)
   GstCLBaseTransformClass *base_class = GST_CL_BASE_TRANSFORM_CLASS (klass);
 
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass), "OpenCL uploader",
-      "Filter/Video/Hardware", "Moves video to an OpenCL device", GST_CL_AUTHOR);
+      "Filter/Video/Hardware", "Moves video of up to 16384x16384 to an OpenCL device",
+      GST_CL_AUTHOR);
   gst_cl_base_transform_class_add_pads (base_class,
       in_any_memory (gst_cl_format_caps (GST_CL_CAPS_DEVICE, GST_CL_FORMATS_ALL)),
       gst_cl_format_caps (GST_CL_CAPS_DEVICE, GST_CL_FORMATS_ALL));
   GST_BASE_TRANSFORM_CLASS (klass)->transform_caps = gst_cl_upload_transform_caps;
   GST_BASE_TRANSFORM_CLASS (klass)->sink_event = gst_cl_upload_sink_event;
+  GST_BASE_TRANSFORM_CLASS (klass)->query = gst_cl_upload_query;
   base_class->process = gst_cl_upload_process;
 }
 

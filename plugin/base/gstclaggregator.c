@@ -54,8 +54,8 @@ decide_allocation (GstAggregator *aggregator, GstQuery *query)
   return gst_cl_output_decide_allocation (gst_cl_common_of (aggregator), query);
 }
 
-/* gst-launch sets a pad's properties when it hears of the pad, which must be after the parent has
- * set their defaults. */
+/* A mixer's pads are its children. gst-launch sets a pad's properties when it hears of the pad,
+ * which must be after the parent has set their defaults. */
 static GstPad *
 request_new_pad (
     GstElement *element, GstPadTemplate *template, const gchar *name, const GstCaps *caps)
@@ -63,7 +63,7 @@ request_new_pad (
   GstPad *pad = GST_ELEMENT_CLASS (parent_class_of (element))
                     ->request_new_pad (element, template, name, caps);
 
-  if (pad && GST_IS_CHILD_PROXY (element))
+  if (pad && GST_IS_VIDEO_AGGREGATOR (element))
     gst_child_proxy_child_added (GST_CHILD_PROXY (element), G_OBJECT (pad), GST_OBJECT_NAME (pad));
   return pad;
 }
@@ -71,7 +71,7 @@ request_new_pad (
 static void
 pad_removed (GstElement *element, GstPad *pad)
 {
-  if (GST_PAD_IS_SINK (pad) && GST_IS_CHILD_PROXY (element))
+  if (GST_PAD_IS_SINK (pad) && GST_IS_VIDEO_AGGREGATOR (element))
     gst_child_proxy_child_removed (
         GST_CHILD_PROXY (element), G_OBJECT (pad), GST_OBJECT_NAME (pad));
 }

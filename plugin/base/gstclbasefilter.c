@@ -89,7 +89,7 @@ gst_cl_base_filter_transform_caps (
   GstCLBaseFilterClass *klass = GST_CL_BASE_FILTER_GET_CLASS (self);
   GstCLBaseFilterPrivate *priv = private_of (self);
 
-  if (!klass->map_caps || (klass->converts_last && gst_cl_caps_asking_for_unconverted ()))
+  if (!klass->map_caps)
     return gst_cl_caps_filter (gst_caps_ref (caps), filter);
 
   gboolean streaming = g_atomic_pointer_get (&priv->streaming_thread) == g_thread_self ();
@@ -109,9 +109,7 @@ gst_cl_base_filter_fixate_caps (
   if (!klass->converts)
     return gst_cl_caps_fixate_size (caps, owned);
 
-  g_autoptr (GstCaps) wanted = klass->converts_last
-      ? gst_caps_ref (owned)
-      : gst_cl_caps_prefer_unconverted (transform->srcpad, owned);
+  g_autoptr (GstCaps) wanted = gst_cl_caps_prefer_unconverted (transform->srcpad, owned);
   return gst_cl_caps_fixate_conversion (caps, wanted);
 }
 
@@ -245,7 +243,7 @@ gst_cl_base_filter_process (
       planner, &(GstCLShapes){ &base->in, 1, base->out }, &frame, input, output, error);
 
   if (result)
-    base->placement = planner->plan->placement;
+    base->placement = gst_cl_plan_get_placement (planner->plan, 0);
   return result;
 }
 

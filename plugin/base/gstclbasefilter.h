@@ -14,8 +14,6 @@ struct _GstCLBaseFilterClass {
 
   /* Whether the output's format and colour space can differ from the input's. */
   gboolean converts;
-  /* Where a converter before it could do the converting, it leaves it to that. */
-  gboolean converts_last;
 
   GstCLFilterFuncs funcs;
   /* Optional, for a filter whose output caps are not its input's: as transform_caps(), from any

@@ -3,7 +3,6 @@
 #include "gstclbasemultifilter.h"
 
 #include "graph/gstclcanvas.h"
-#include "gstclfixate.h"
 #include "gstcllive.h"
 #include "gstcloutput.h"
 #include "gstclsyncpad.h"
@@ -11,6 +10,8 @@
 typedef struct {
   GstCLPlanner planner;
   GstCLFrameInfo out;
+  /* Whether the output has the segments of the first input. */
+  gboolean follows_segments;
 } GstCLBaseMultiFilterPrivate;
 
 G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE (
@@ -52,6 +53,8 @@ gst_cl_base_multi_filter_sink_event (GstAggregator *base, GstAggregatorPad *pad,
     gst_cl_sync_pad_set_caps (GST_CL_SYNC_PAD (pad), caps);
     gst_pad_mark_reconfigure (base->srcpad);
   }
+  if (GST_EVENT_TYPE (event) == GST_EVENT_SEGMENT)
+    GST_CL_SYNC_PAD (pad)->has_new_segment = TRUE;
   return GST_AGGREGATOR_CLASS (gst_cl_base_multi_filter_parent_class)
       ->sink_event (base, pad, event);
 }
@@ -66,15 +69,29 @@ gst_cl_base_multi_filter_update_src_caps (GstAggregator *base, GstCaps *downstre
     return lead && gst_aggregator_pad_is_eos (&lead->parent) ? GST_FLOW_EOS
                                                              : GST_AGGREGATOR_FLOW_NEED_DATA;
 
-  if (!GST_CL_BASE_MULTI_FILTER_GET_CLASS (base)->converts) {
-    *caps = gst_caps_can_intersect (lead->caps, downstream) ? gst_caps_ref (lead->caps) : NULL;
-    return *caps ? GST_FLOW_OK : GST_FLOW_NOT_NEGOTIATED;
-  }
-
-  g_autoptr (GstCaps) choices =
-      gst_cl_caps_filter (gst_cl_caps_free_conversion (lead->caps), downstream);
-  *caps = gst_cl_caps_fixate_conversion (lead->caps, choices);
+  GstCLBaseMultiFilterClass *klass = GST_CL_BASE_MULTI_FILTER_GET_CLASS (base);
+  g_autoptr (GstCaps) chosen = klass->choose_caps
+      ? klass->choose_caps (GST_ELEMENT (base), lead->caps, downstream)
+      : gst_caps_ref (lead->caps);
+  if (!gst_caps_can_intersect (chosen, downstream))
+    return GST_FLOW_NOT_NEGOTIATED;
+  *caps = g_steal_pointer (&chosen);
   return GST_FLOW_OK;
+}
+
+static gboolean
+find_output (GstElement *element, GstCLFrameInfo *out, GError **error)
+{
+  if (!gst_cl_settings_changed (gst_cl_settings_of (element), "format"))
+    return TRUE;
+
+  g_autoptr (GstCaps) all = gst_pad_get_pad_template_caps (GST_AGGREGATOR_SRC_PAD (element));
+  g_autoptr (GstCaps) downstream = gst_pad_peer_query_caps (GST_AGGREGATOR_SRC_PAD (element), all);
+  g_autoptr (GstCaps) caps = NULL;
+  gst_cl_base_multi_filter_update_src_caps (GST_AGGREGATOR (element), downstream, &caps);
+  return (caps && gst_cl_frame_info_from_caps (out, caps)) ||
+      GST_CL_FAIL (
+          error, GST_CL_ERROR_SETTINGS, "The elements after this one do not take the new format");
 }
 
 static gboolean
@@ -117,11 +134,105 @@ run (GstCLBaseMultiFilterPrivate *priv, const GPtrArray *pads, GstBuffer *output
     g_ptr_array_add (frames, frame);
     in[i] = pad->held ? pad->info : priv->out;
   }
-  gst_cl_planner_follow_settings (&priv->planner, &shapes, NULL,
-      !priv->planner.plan || priv->planner.plan->n_inputs != pads->len);
+  if (gst_cl_planner_follow_settings (&priv->planner, &shapes, find_output,
+          !priv->planner.plan || priv->planner.plan->n_inputs != pads->len) &&
+      priv->planner.plan && !gst_cl_frame_info_equal (priv->planner.plan->out, &priv->out)) {
+    gst_aggregator_negotiate (GST_AGGREGATOR (common->element));
+    shapes.out = priv->out;
+  }
   gst_cl_live_begin_frame (common, GST_BUFFER_DURATION (output));
   return gst_cl_planner_run (
       &priv->planner, &shapes, (GstCLNode **) frames->pdata, lead, output, error);
+}
+
+/* The output has the first input's metas, and the regions of the others that it does not have yet.
+ */
+static void
+copy_metas (GstCLBaseMultiFilterPrivate *priv, const GPtrArray *pads, GstBuffer *output)
+{
+  GstCLCommon *common = priv->planner.common;
+  g_autoptr (GHashTable) known = gst_cl_region_set_new ();
+  GstCLMarks marks = { 0 };
+
+  for (guint i = 0; i < pads->len; i++) {
+    GstCLSyncPad *pad = pads->pdata[i];
+    GstCLMetaSource input = { pad->held, &pad->info,
+      gst_cl_plan_get_placement (priv->planner.plan, i), GST_PAD (pad) };
+
+    if (i > 0 && pad->held)
+      gst_cl_marks_add (
+          &marks, gst_cl_meta_copy_regions (common, output, &priv->out, &input, known));
+    if (i > 0)
+      continue;
+    marks = gst_cl_meta_copy (common, output, &priv->out, &input);
+
+    g_autoptr (GArray) regions = gst_cl_regions_read (output);
+    for (guint k = 0; k < regions->len; k++)
+      gst_cl_region_set_add (known, &g_array_index (regions, GstCLRegion, k));
+  }
+  gst_cl_marks_write (marks, output);
+}
+
+/* A seek that does not flush changes the parent's segment while earlier frames are still on their
+ * way, and the parent never sends that one. So the output keeps the segment that has been sent
+ * until the first input starts a new one, and then takes that. */
+static void
+follow_segment (GstAggregator *base, GstCLSyncPad *lead, GstSegment *segment)
+{
+  g_autoptr (GstEvent) sent = gst_pad_get_sticky_event (base->srcpad, GST_EVENT_SEGMENT, 0);
+  gboolean has_new_segment = lead->has_new_segment;
+
+  lead->has_new_segment = FALSE;
+  GST_OBJECT_LOCK (base);
+  *segment = GST_AGGREGATOR_PAD (base->srcpad)->segment;
+  GST_OBJECT_UNLOCK (base);
+  private_of (base)->follows_segments &= sent != NULL;
+  if (!sent)
+    return;
+
+  GstSegment sought = *segment;
+  gst_event_copy_segment (sent, segment);
+  sought.position = segment->position;
+  if (has_new_segment &&
+      (private_of (base)->follows_segments || !gst_segment_is_equal (&sought, segment)) &&
+      lead->parent.segment.format == GST_FORMAT_TIME) {
+    private_of (base)->follows_segments = TRUE;
+    *segment = lead->parent.segment;
+    gst_aggregator_update_segment (base, segment);
+  }
+}
+
+/* The output's timestamp for what the first input has just given. */
+static GstClockTime
+go_to_lead (GstAggregator *base, GstCLSyncPad *lead, GstSegment *segment)
+{
+  follow_segment (base, lead, segment);
+
+  GST_CL_HOLD (GST_OBJECT_GET_LOCK (base));
+  return GST_AGGREGATOR_PAD (base->srcpad)->segment.position =
+             gst_segment_position_from_running_time (segment, GST_FORMAT_TIME, lead->start);
+}
+
+static GstFlowReturn
+push_gap (GstAggregator *base, GstCLSyncPad *lead)
+{
+  GstSegment segment;
+  GstClockTime timestamp = go_to_lead (base, lead, &segment);
+  g_autoptr (GstEvent) sent = gst_pad_get_sticky_event (base->srcpad, GST_EVENT_SEGMENT, 0);
+  GstSegment last = segment;
+
+  if (sent)
+    gst_event_copy_segment (sent, &last);
+  /* The parent sends its segment only ahead of buffers. */
+  if (!sent || !gst_segment_is_equal (&last, &segment))
+    gst_aggregator_finish_buffer_list (base, gst_buffer_list_new ());
+  if (GST_CLOCK_TIME_IS_VALID (timestamp))
+    gst_pad_push_event (base->srcpad,
+        gst_event_new_gap (timestamp,
+            lead->end > lead->start
+                ? (GstClockTime) ((gdouble) (lead->end - lead->start) * ABS (segment.rate))
+                : GST_CLOCK_TIME_NONE));
+  return GST_FLOW_OK;
 }
 
 static GstFlowReturn
@@ -129,23 +240,23 @@ push_output (GstAggregator *base, const GPtrArray *pads)
 {
   GstCLBaseMultiFilterPrivate *priv = private_of (base);
   GstCLCommon *common = priv->planner.common;
-  GstSegment *segment = &GST_AGGREGATOR_PAD (base->srcpad)->segment;
-  const GstCLSyncPad *lead = pads->pdata[0];
+  GstCLSyncPad *lead = pads->pdata[0];
   g_autoptr (GstBuffer) output = gst_buffer_new ();
   g_autoptr (GError) error = NULL;
+  GstSegment segment;
+  GstClockTime timestamp = go_to_lead (base, lead, &segment);
 
   gst_buffer_copy_into (
       output, lead->held, GST_BUFFER_COPY_FLAGS | GST_BUFFER_COPY_TIMESTAMPS, 0, -1);
   GST_BUFFER_DTS (output) = GST_CLOCK_TIME_NONE;
   if (GST_BUFFER_PTS_IS_VALID (output))
-    GST_BUFFER_PTS (output) = segment->position =
-        gst_segment_position_from_running_time (segment, GST_FORMAT_TIME, lead->start);
-  gst_cl_common_set_time (common, segment, GST_BUFFER_PTS (output));
+    GST_BUFFER_PTS (output) = timestamp;
+  gst_cl_common_set_time (common, &segment, GST_BUFFER_PTS (output));
 
   g_autoptr (GstCLNode) frame = run (priv, pads, output, &error);
   if (!frame || !gst_cl_output_finish (common, frame, output, &error))
     return error ? gst_cl_common_report (common, error) : GST_FLOW_OK;
-  gst_cl_meta_copy (output, lead->held, &priv->out, &lead->info, priv->planner.plan->placement);
+  copy_metas (priv, pads, output);
   g_clear_pointer (&frame, gst_cl_node_unref);
   return gst_aggregator_finish_buffer (base, g_steal_pointer (&output));
 }
@@ -169,7 +280,7 @@ gst_cl_base_multi_filter_aggregate (GstAggregator *base, gboolean timeout)
     ready = gst_cl_sync_pad_catch_up (pads->pdata[i], time) || timeout;
   if (!ready)
     return GST_AGGREGATOR_FLOW_NEED_DATA;
-  return gst_cl_sync_pad_take (lead) ? push_output (base, pads) : GST_FLOW_OK;
+  return gst_cl_sync_pad_take (lead) ? push_output (base, pads) : push_gap (base, lead);
 }
 
 static void

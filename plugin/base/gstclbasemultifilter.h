@@ -13,7 +13,8 @@ G_DECLARE_DERIVABLE_TYPE (
 struct _GstCLBaseMultiFilterClass {
   GstAggregatorClass parent_class;
 
-  /* Whether the output's size, format and colour space can differ from the first input's. */
-  gboolean converts;
+  /* Optional, for a filter whose output caps are not its first input's: returns them, fixed or
+   * empty. They are chosen again when a property called `format` changes. */
+  GstCaps *(*choose_caps) (GstElement *element, GstCaps *lead, GstCaps *downstream);
   GstCLFilterFuncs funcs;
 };

@@ -3,6 +3,7 @@
 #include "gstclbasetransform.h"
 
 #include "gstcllive.h"
+#include "gstclmismatch.h"
 #include "gstcloutput.h"
 
 G_DEFINE_ABSTRACT_TYPE (GstCLBaseTransform, gst_cl_base_transform, GST_TYPE_BASE_TRANSFORM)
@@ -85,11 +86,24 @@ gst_cl_base_transform_decide_allocation (GstBaseTransform *transform, GstQuery *
   return gst_cl_output_decide_allocation (GST_CL_BASE_TRANSFORM (transform)->common, query);
 }
 
+static void
+explain_refusal (GstBaseTransform *transform, GstCaps *caps)
+{
+  g_autoptr (GstCaps) possible = GST_BASE_TRANSFORM_GET_CLASS (transform)->transform_caps (
+      transform, GST_PAD_SINK, caps, NULL);
+  g_autoptr (GError) error = gst_cl_mismatch_explain (transform->srcpad, possible);
+
+  if (error)
+    gst_cl_client_fail (GST_CL_BASE_TRANSFORM (transform)->common->client, error);
+}
+
 static gboolean
 gst_cl_base_transform_sink_event (GstBaseTransform *transform, GstEvent *event)
 {
   gboolean is_eos = GST_EVENT_TYPE (event) == GST_EVENT_EOS;
   gboolean precedes_frames = GST_EVENT_IS_STICKY (event) && !is_eos;
+  g_autoptr (GstEvent) kept = gst_event_ref (event);
+  GstCaps *caps;
 
   /* So that a late failure reaches the bus before EOS does. */
   if (is_eos)
@@ -99,7 +113,13 @@ gst_cl_base_transform_sink_event (GstBaseTransform *transform, GstEvent *event)
 
   /* A stop shuts the source pad first. Upstream would turn a refusal then into a stream error,
    * whereas its next frame will tell it that we are flushing. */
-  return precedes_frames && is_shut (transform->srcpad);
+  if (is_shut (transform->srcpad))
+    return precedes_frames;
+  if (GST_EVENT_TYPE (kept) == GST_EVENT_CAPS) {
+    gst_event_parse_caps (kept, &caps);
+    explain_refusal (transform, caps);
+  }
+  return FALSE;
 }
 
 static gboolean
@@ -178,6 +198,24 @@ make_frame (GstCLBaseTransform *self, GstBuffer *input, GstBuffer *output, GErro
   return !*error && gst_cl_live_end_frame (common, error) ? g_steal_pointer (&result) : NULL;
 }
 
+static void
+copy_metas (GstCLBaseTransform *self, GstBuffer *input, GstBuffer *output)
+{
+  GType consumes = GST_CL_BASE_TRANSFORM_GET_CLASS (self)->consumes;
+  GstCLMarks marks = gst_cl_meta_copy (
+      self->common, output, &self->out, &(GstCLMetaSource){ input, &self->in, self->placement });
+  GstCLMarks own = gst_cl_marks_read (output, NULL);
+
+  /* An element that marks frames itself speaks for the whole picture. */
+  if (!own.unmarked) {
+    marks.unmarked = FALSE;
+    gst_cl_marks_add (&marks, own);
+  }
+  gst_cl_marks_write (marks, output);
+  for (GstMeta *meta; consumes && (meta = gst_buffer_get_meta (output, consumes));)
+    gst_buffer_remove_meta (output, meta);
+}
+
 static GstBuffer *
 make_output (GstCLBaseTransform *self, GstBuffer *input, GError **error)
 {
@@ -192,11 +230,7 @@ make_output (GstCLBaseTransform *self, GstBuffer *input, GError **error)
     return input;
 
   gst_buffer_append_memory (output, (GstMemory *) g_steal_pointer (&result));
-  gst_cl_meta_copy (output, input, &self->out, &self->in, self->placement);
-
-  GType consumes = GST_CL_BASE_TRANSFORM_GET_CLASS (self)->consumes;
-  for (GstMeta *meta; consumes && (meta = gst_buffer_get_meta (output, consumes));)
-    gst_buffer_remove_meta (output, meta);
+  copy_metas (self, input, output);
   return g_steal_pointer (&output);
 }
 

@@ -76,6 +76,7 @@ common_free (GstCLCommon *common)
 {
   gst_clear_object (&common->context);
   gst_clear_structure (&common->last_stats);
+  g_hash_table_unref (common->warnings);
   g_free (common);
 }
 
@@ -87,6 +88,7 @@ gst_cl_common_new (gpointer element)
 
   common->element = element;
   common->settings = gst_cl_settings_of (element);
+  common->warnings = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   common->last_stats = gst_cl_context_get_stats (NULL);
   g_object_set_qdata_full (element, common_quark (), common, (GDestroyNotify) common_free);
   return common;
@@ -239,6 +241,7 @@ set_started (GstCLCommon *common, gboolean started)
 {
   GST_OBJECT_LOCK (common->element);
   common->started = started;
+  g_hash_table_remove_all (common->warnings);
   GST_OBJECT_UNLOCK (common->element);
 }
 
@@ -271,6 +274,8 @@ gst_cl_common_start (GstCLCommon *common)
   common->output = common->element->srcpads->data;
   common->follows = device == NULL;
   common->time = (GstCLFrameTime){ 0 };
+  if (common->sync_values)
+    common->sync_values (common->element, 0);
   gst_cl_settings_reset (common->settings);
   move_to (common, context);
   set_started (common, TRUE);
@@ -296,6 +301,8 @@ gst_cl_common_set_time (GstCLCommon *common, const GstSegment *segment, GstClock
   if (GST_CLOCK_TIME_IS_VALID (time)) {
     common->time.time = (gfloat) ((gdouble) time / GST_SECOND);
     gst_object_sync_values (GST_OBJECT (common->element), time);
+    if (common->sync_values)
+      common->sync_values (common->element, time);
   }
 }
 
@@ -311,6 +318,23 @@ gst_cl_common_report (GstCLCommon *common, const GError *error)
   }
   gst_cl_client_fail (common->client, error);
   return GST_FLOW_ERROR;
+}
+
+/* Posts a warning, unless the element has posted the same one since it started. */
+void
+gst_cl_common_warn_once (GstCLCommon *common, const gchar *format, ...)
+{
+  va_list args;
+
+  va_start (args, format);
+  g_autoptr (GError) warning = g_error_new_valist (GST_CL_ERROR_SETTINGS, format, args);
+  va_end (args);
+
+  GST_OBJECT_LOCK (common->element);
+  gboolean is_new = g_hash_table_add (common->warnings, g_strdup (warning->message));
+  GST_OBJECT_UNLOCK (common->element);
+  if (is_new)
+    gst_cl_post (common->element, GST_MESSAGE_WARNING, warning);
 }
 
 static GstCLContext *
@@ -342,14 +366,11 @@ gst_cl_common_check_round_trip (GstCLCommon *common, GstPad *pad)
       ? gst_structure_get_string (gst_query_get_structure (query), "element")
       : NULL;
 
-  if (!last)
-    return;
-
-  g_autoptr (GError) warning = g_error_new (GST_CL_ERROR_SETTINGS,
-      "Frames go to the host and back between %s and %s, which takes longer than many filters. Use "
-      "OpenCL elements there",
-      last, GST_OBJECT_NAME (common->element));
-  gst_cl_post (common->element, GST_MESSAGE_WARNING, warning);
+  if (last)
+    gst_cl_common_warn_once (common,
+        "Frames go to the host and back between %s and %s, which takes longer than many filters. "
+        "Use OpenCL elements there",
+        last, GST_OBJECT_NAME (common->element));
 }
 
 static gboolean

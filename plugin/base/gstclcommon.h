@@ -14,6 +14,8 @@ typedef struct {
   GstPad *output;
   GstCLFrameTime time;
   GstCLHistory history;
+  /* Optional. Brings whatever else is controlled to a stream time, as gst_object_sync_values(). */
+  void (*sync_values) (GstElement *element, GstClockTime time);
 
   /*< private >*/
   /* The element has no device of its own, and moves to that of the frames which arrive. */
@@ -23,6 +25,8 @@ typedef struct {
   /* For gstcloutput.c: how many elements read each frame, and whether one of them is a sink. */
   gboolean knows_readers, may_be_mapped;
   guint n_readers;
+  /* The warnings that have been posted since the start. The object lock guards them. */
+  GHashTable *warnings;
   /* For gstcllive.c. */
   struct {
     gboolean has_foreseen;
@@ -50,5 +54,6 @@ void gst_cl_common_stop (GstCLCommon *common);
 
 void gst_cl_common_set_time (GstCLCommon *common, const GstSegment *segment, GstClockTime pts);
 GstFlowReturn gst_cl_common_report (GstCLCommon *common, const GError *error);
+void gst_cl_common_warn_once (GstCLCommon *common, const gchar *format, ...) G_GNUC_PRINTF (2, 3);
 void gst_cl_common_check_round_trip (GstCLCommon *common, GstPad *pad);
 gboolean gst_cl_common_answer (GstCLCommon *common, GstQuery *query);

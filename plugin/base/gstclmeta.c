@@ -2,20 +2,26 @@
 #include "gstclmeta.h"
 
 #include "gstclinput.h"
-#include "gstclregion.h"
 
 #include <math.h>
+
+/* Along a side that bends: for a region's new box, and for all that may show of it. */
+#define BOX_PIECES 8
+#define SMEAR_PIECES 32
+
+#define SPLIT \
+  "The filter shows a region in several places, or across a horizon, so no box can follow it."
 
 void
 gst_cl_meta_register (void)
 {
-  static const gchar *const names[] = { GST_CL_RESULT_META, GST_CL_TENSOR_META,
-    GST_CL_UNCHECKED_META };
+  static const gchar *const names[] = { GST_CL_RESULT_META, GST_CL_TENSOR_META };
   static gsize registered;
 
   if (g_once_init_enter (&registered)) {
     for (guint i = 0; i < G_N_ELEMENTS (names); i++)
       gst_meta_register_custom (names[i], (const gchar *[]){ NULL }, NULL, NULL, NULL);
+    gst_cl_marks_register ();
     g_once_init_leave (&registered, TRUE);
   }
 }
@@ -27,20 +33,6 @@ gst_cl_meta_add (GstBuffer *buffer, const gchar *name)
   return gst_custom_meta_get_structure (gst_buffer_add_custom_meta (buffer, name));
 }
 
-/* Appends a second placement. The first must be affine. */
-void
-gst_cl_placement_then (GstCLPlacement *placement, GstCLPlacement next)
-{
-  GstCLPlacement first = *placement;
-
-  *placement = next;
-  for (guint i = 0; i < 2; i++) {
-    for (guint j = 0; j < 3; j++)
-      placement->m[i][j] =
-          next.m[i][0] * first.m[0][j] + next.m[i][1] * first.m[1][j] + (j == 2 ? next.m[i][2] : 0);
-  }
-}
-
 /* Whether the whole input becomes the whole output, the same way up. */
 static gboolean
 only_scales (const GstCLPlacement *p, const GstCLFrameInfo *in, const GstCLFrameInfo *out)
@@ -50,61 +42,92 @@ only_scales (const GstCLPlacement *p, const GstCLFrameInfo *in, const GstCLFrame
       fabs (p->m[1][1] * in->height - out->height) < 0.5;
 }
 
-/* The bounds of where the region's outline lands, along each axis. */
-static void
-find_bounds (
-    const GstCLRegion *region, const GstCLPlacement *placement, gdouble low[2], gdouble high[2])
-{
-  guint n = placement->bend ? 8 : 1;
-
-  low[0] = low[1] = INFINITY;
-  high[0] = high[1] = -INFINITY;
-  for (guint j = 0; j <= n; j++) {
-    for (guint i = 0; i <= n; i += j % n == 0 ? 1 : n) {
-      gdouble x = region->x + (gdouble) region->width * i / n,
-              y = region->y + (gdouble) region->height * j / n;
-      gdouble point[2];
-
-      for (guint k = 0; k < 2; k++)
-        point[k] = placement->m[k][0] * x + placement->m[k][1] * y + placement->m[k][2];
-      if (placement->bend && !placement->bend (placement->bend_data, &point[0], &point[1]))
-        continue;
-      for (guint k = 0; k < 2; k++) {
-        low[k] = fmin (low[k], point[k]);
-        high[k] = fmax (high[k], point[k]);
-      }
-    }
-  }
-}
-
-/* Clips bounds to the output. FALSE if they have left the picture. */
+/* Moves the region to where it lands, and returns FALSE if that is outside. For a checked frame it
+ * raises `smear` to cover all that shows of the region, and *is_whole says whether anything can. */
 static gboolean
-clip_side (gdouble low, gdouble high, gint size, gint *start, gint *length)
+place_region (GstCLRegion *region, const GstCLPlacement *placement, const GstCLFrameInfo *out,
+    GstCLMarks before, gint *smear, gboolean *is_whole)
 {
-  if (low >= size || (high <= 0 && low < 0))
-    return FALSE;
-  *start = (gint) CLAMP (round (low), 0, size - 1);
-  /* A small region does not shrink to nothing. */
-  *length = (gint) MAX (MIN (round (high), size) - *start, high > low ? 1 : 0);
+  GstCLBounds box = gst_cl_placement_find_bounds (placement, region, 0, BOX_PIECES);
+  GstCLBounds all = before.checked ? gst_cl_placement_find_bounds (placement, region,
+                                         before.smear + placement->smear, SMEAR_PIECES)
+                                   : box;
+  gint *starts[] = { &region->x, &region->y }, *lengths[] = { &region->width, &region->height };
+  gdouble most = 0;
+
+  *is_whole &= all.is_whole;
+  for (guint k = 0; k < 2; k++) {
+    gint size = k ? out->height : out->width;
+
+    if (all.low[k] >= size || (all.high[k] <= 0 && all.low[k] < 0))
+      return FALSE;
+    *starts[k] = (gint) CLAMP (round (box.low[k]), 0, size - 1);
+    /* A small region does not shrink to nothing. */
+    *lengths[k] = (gint) fmax (
+        fmin (round (box.high[k]), size) - *starts[k], all.high[k] > all.low[k] ? 1 : 0);
+    most = fmax (most, *starts[k] - fmax (all.low[k], 0));
+    most = fmax (most, fmin (all.high[k], size) - *starts[k] - *lengths[k]);
+  }
+  *smear = MAX (*smear, (gint) ceil (most - 1e-6));
   return TRUE;
 }
 
-/* Gives the output the input's regions, of either kind of meta, where they have landed. */
-static void
-place_regions (
-    GstBuffer *output, GstBuffer *input, const GstCLPlacement *placement, const GstCLFrameInfo *out)
+/* Chroma that is shared takes a pixel's colour further. */
+static GstCLPlacement
+with_chroma (GstCLPlacement placement, const GstCLFrameInfo *in, const GstCLFrameInfo *out)
 {
-  g_autoptr (GArray) regions = gst_cl_regions_read (input);
+  GstCLPlacement shared = gst_cl_placement_smear (2 * gst_cl_frame_info_grid_y (out));
 
+  if (in->format->sub_x)
+    placement.smear += 2 * gst_cl_frame_info_grid_y (in);
+  if (out->format->sub_x && placement.bend)
+    placement.smear += shared.smear;
+  else if (out->format->sub_x)
+    gst_cl_placement_then (&placement, shared);
+  return placement;
+}
+
+/* Regions that nobody has checked may not be meant for hiding, so then the warning is clredact's.
+ */
+static void
+give_up (GstCLCommon *common, GstCLMarks *marks, const gchar *reason)
+{
+  g_autofree gchar *named = g_strdup_printf ("%s: %s", GST_OBJECT_NAME (common->element), reason);
+
+  if (marks->checked)
+    gst_cl_common_warn_once (common, "%s " GST_CL_UNCHECKED_FATE, reason);
+  else if (!marks->unchecked)
+    marks->reason = g_intern_string (named);
+  marks->unchecked = TRUE;
+}
+
+/* Finds the marks that the output gets from the input. With `attaches`, the output also gets the
+ * input's regions, of either kind of meta, where they have landed. */
+static GstCLMarks
+follow_regions (GstCLCommon *common, GstBuffer *output, const GstCLFrameInfo *out,
+    const GstCLMetaSource *input, gboolean attaches, GHashTable *known)
+{
+  const GstCLMarks before = gst_cl_marks_read (input->buffer, input->pad);
+  GstCLMarks marks = { before.checked, before.unchecked, before.unmarked, .reason = before.reason };
+  GstCLPlacement placement = input->placement;
+
+  if (!attaches && !placement.doubt && placement.smear == 0 && input->info->format == out->format)
+    return before;
+
+  g_autoptr (GArray) regions = gst_cl_regions_read (input->buffer);
+  gboolean is_whole = TRUE;
+
+  placement = with_chroma (placement, input->info, out);
   for (guint i = 0; i < regions->len; i++) {
     GstCLRegion *region = &g_array_index (regions, GstCLRegion, i);
-    gdouble low[2], high[2];
 
-    find_bounds (region, placement, low, high);
-    if (clip_side (low[0], high[0], out->width, &region->x, &region->width) &&
-        clip_side (low[1], high[1], out->height, &region->y, &region->height))
+    if (place_region (region, &placement, out, before, &marks.smear, &is_whole) && attaches &&
+        (!known || gst_cl_region_set_add (known, region)))
       gst_cl_region_attach (region, output);
   }
+  if ((placement.doubt || !is_whole) && (before.checked || regions->len > 0))
+    give_up (common, &marks, placement.doubt ? placement.doubt : SPLIT);
+  return marks;
 }
 
 static void
@@ -137,48 +160,50 @@ is_outdated (const GstMeta *meta, const GstCLFrameInfo *out, const GstCLFrameInf
       (in->format != out->format && has_tag (meta, GST_META_TAG_VIDEO_COLORSPACE_STR));
 }
 
-/* The placement from the input buffer's whole picture, before its crop meta. */
-static GstCLPlacement
-with_crop (const GstVideoCropMeta *crop, GstCLPlacement placement)
+/* The same input with a placement from its buffer's whole picture, before any crop meta. */
+static GstCLMetaSource
+with_crop (const GstCLMetaSource *input, const GstVideoCropMeta *crop)
 {
-  GstCLPlacement whole =
-      gst_cl_placement_shift (crop ? -(gdouble) crop->x : 0, crop ? -(gdouble) crop->y : 0);
+  GstCLMetaSource whole = *input;
 
-  gst_cl_placement_then (&whole, placement);
+  whole.placement =
+      gst_cl_placement_shift (crop ? -(gdouble) crop->x : 0, crop ? -(gdouble) crop->y : 0);
+  gst_cl_placement_then (&whole.placement, input->placement);
   return whole;
 }
 
-/* For one of several inputs, whose other metas say nothing of the output. */
-void
-gst_cl_meta_copy_regions (GstBuffer *output, GstBuffer *input, const GstCLFrameInfo *out,
-    const GstCLFrameInfo *in, GstCLPlacement placement)
+/* For one of several inputs, whose other metas say nothing of the output. A region that is in the
+ * set `known` already is left out. That may be NULL. */
+GstCLMarks
+gst_cl_meta_copy_regions (GstCLCommon *common, GstBuffer *output, const GstCLFrameInfo *out,
+    const GstCLMetaSource *input, GHashTable *known)
 {
-  GstCLPlacement whole = with_crop (gst_cl_input_get_crop (input, in), placement);
+  GstCLMetaSource whole = with_crop (input, gst_cl_input_get_crop (input->buffer, input->info));
 
-  place_regions (output, input, &whole, out);
-  if (gst_buffer_get_custom_meta (input, GST_CL_UNCHECKED_META))
-    gst_cl_meta_add (output, GST_CL_UNCHECKED_META);
+  return follow_regions (common, output, out, &whole, TRUE, known);
 }
 
 /* Regions follow the picture. Other metas that depend on its geometry survive only plain scaling,
  * since GStreamer can tell them of nothing else. */
-void
-gst_cl_meta_copy (GstBuffer *output, GstBuffer *input, const GstCLFrameInfo *out,
-    const GstCLFrameInfo *in, GstCLPlacement placement)
+GstCLMarks
+gst_cl_meta_copy (GstCLCommon *common, GstBuffer *output, const GstCLFrameInfo *out,
+    const GstCLMetaSource *source)
 {
+  GstBuffer *input = source->buffer;
+  const GstCLFrameInfo *in = source->info;
   const GstVideoCropMeta *crop = gst_cl_input_get_crop (input, in);
-  GstCLPlacement whole = with_crop (crop, placement);
+  GstCLMetaSource whole = with_crop (source, crop);
   GstMetaTransformCopy copy = { FALSE, 0, -1 };
   gpointer state = NULL;
   GstMeta *meta;
 
-  gboolean scales = only_scales (&whole, in, out);
+  gboolean scales = only_scales (&whole.placement, in, out);
   gboolean still = scales && in->width == out->width && in->height == out->height;
   gboolean moves_regions = !still || crop, has_regions = FALSE;
 
   while ((meta = gst_buffer_iterate_meta (input, &state))) {
     if (!meta->info->transform_func || meta == (const GstMeta *) crop ||
-        is_outdated (meta, out, in))
+        gst_cl_meta_is_mark (meta) || is_outdated (meta, out, in))
       continue;
     if (moves_regions && gst_cl_meta_has_regions (meta))
       has_regions = TRUE;
@@ -189,6 +214,5 @@ gst_cl_meta_copy (GstBuffer *output, GstBuffer *input, const GstCLFrameInfo *out
     else if (scales)
       scale_meta (output, meta, input, out, in);
   }
-  if (has_regions)
-    place_regions (output, input, &whole, out);
+  return follow_regions (common, output, out, &whole, has_regions, NULL);
 }

@@ -4,6 +4,8 @@
 #include "graph/gstclcanvas.h"
 #include "graph/gstclscheduler.h"
 
+#define UNPLACED "The filter does not say where it puts the picture."
+
 /* An empty plan passes its first input through. */
 GstCLPlan *
 gst_cl_plan_new (
@@ -12,11 +14,16 @@ gst_cl_plan_new (
   GstCLPlan *plan = g_malloc (sizeof *plan + (1 + n_inputs) * sizeof *in);
 
   *plan = (GstCLPlan){ common->settings, &plan->frames[1], &plan->frames[0], n_inputs, common,
-    gst_cl_placement_shift (0, 0),
+    g_new (GstCLPlacement, MAX (n_inputs, 1)),
     .steps = g_ptr_array_new_with_free_func ((GDestroyNotify) gst_cl_step_unref) };
   plan->frames[0] = *out;
+  plan->placements[0] = gst_cl_placement_shift (0, 0);
   for (guint i = 0; i < n_inputs; i++)
     plan->frames[1 + i] = in[i];
+  for (guint i = 1; i < n_inputs; i++) {
+    plan->placements[i] = gst_cl_placement_stretch (&in[i], out, 1);
+    plan->placements[i].doubt = UNPLACED;
+  }
   return plan;
 }
 
@@ -26,6 +33,7 @@ gst_cl_plan_free (GstCLPlan *plan)
   if (plan->data)
     plan->free_data (plan->data);
   g_ptr_array_unref (plan->steps);
+  g_free (plan->placements);
   g_free (plan);
 }
 
@@ -66,6 +74,29 @@ gst_cl_plan_add (GstCLPlan *plan, GstCLBuiltin *builtin, const GstCLFrameInfo *o
       gst_cl_step_set_value (step, param, value, NULL);
   }
   return gst_cl_plan_add_step (plan, step);
+}
+
+/* Says where the steps that were added since the last call put the picture. */
+void
+gst_cl_plan_place (GstCLPlan *plan, GstCLPlacement placement)
+{
+  gst_cl_placement_then (&plan->placements[0], placement);
+  plan->n_placed = plan->steps->len;
+}
+
+/* A move or a gather that the filter has said nothing of could put the picture anywhere. */
+GstCLPlacement
+gst_cl_plan_get_placement (const GstCLPlan *plan, guint input)
+{
+  GstCLPlacement placement = plan->placements[input];
+
+  for (guint i = plan->n_placed; i < plan->steps->len; i++) {
+    const GstCLOp *op = ((const GstCLStep *) plan->steps->pdata[i])->op;
+
+    if (op && !gst_cl_op_is (op, GST_CL_OP_POINT))
+      placement.doubt = UNPLACED;
+  }
+  return placement;
 }
 
 /* Gives the step a table of constant data. */

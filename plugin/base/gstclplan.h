@@ -11,14 +11,17 @@ typedef struct {
   const GstCLFrameInfo *in, *out;
   guint n_inputs;
   GstCLCommon *common;
-  /* Where the steps put the first input's picture. */
-  GstCLPlacement placement;
+  /* Where the steps put each input's picture. The first stays where it is until
+   * gst_cl_plan_place() says otherwise, and the others are in doubt until they are set. */
+  GstCLPlacement *placements;
   /* Optional: what else the element has worked out for these settings and caps. */
   gpointer data;
   GDestroyNotify free_data;
 
   /*< private >*/
   GPtrArray *steps;
+  /* How many of the steps the placement accounts for. */
+  guint n_placed;
   GstCLFrameInfo frames[];
 } GstCLPlan;
 
@@ -29,6 +32,8 @@ void gst_cl_plan_free (GstCLPlan *plan);
 const GstCLFrameInfo *gst_cl_plan_get_frame (const GstCLPlan *plan);
 GstCLStep *gst_cl_plan_add (GstCLPlan *plan, GstCLBuiltin *builtin, const GstCLFrameInfo *out);
 GstCLStep *gst_cl_plan_add_step (GstCLPlan *plan, GstCLStep *step);
+void gst_cl_plan_place (GstCLPlan *plan, GstCLPlacement placement);
+GstCLPlacement gst_cl_plan_get_placement (const GstCLPlan *plan, guint input);
 gboolean gst_cl_plan_set_table (
     const GstCLPlan *plan, GstCLStep *step, const gchar *name, GBytes *data, GError **error);
 gboolean gst_cl_plan_require_progressive (const GstCLPlan *plan, const gchar *deed, GError **error);

@@ -36,6 +36,19 @@ gst_cl_region_clip (GstCLRegion *region, const GstCLFrameInfo *frame)
   return region->width > 0 && region->height > 0;
 }
 
+GHashTable *
+gst_cl_region_set_new (void)
+{
+  return g_hash_table_new_full (g_bytes_hash, g_bytes_equal, (GDestroyNotify) g_bytes_unref, NULL);
+}
+
+/* Returns whether the set had no such box with that label. */
+gboolean
+gst_cl_region_set_add (GHashTable *set, const GstCLRegion *region)
+{
+  return g_hash_table_add (set, g_bytes_new (region, offsetof (GstCLRegion, id)));
+}
+
 static gboolean
 is_region_meta (const GstMeta *meta)
 {

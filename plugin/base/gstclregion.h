@@ -21,6 +21,9 @@ GstCLRegion gst_cl_region_around (gdouble x, gdouble y, gdouble width, gdouble h
 gboolean gst_cl_region_clip (GstCLRegion *region, const GstCLFrameInfo *frame);
 void gst_cl_region_attach (const GstCLRegion *region, GstBuffer *buffer);
 
+GHashTable *gst_cl_region_set_new (void);
+gboolean gst_cl_region_set_add (GHashTable *set, const GstCLRegion *region);
+
 gboolean gst_cl_meta_has_regions (const GstMeta *meta);
 GArray *gst_cl_regions_read (GstBuffer *buffer);
 GArray *gst_cl_regions_select (GstBuffer *buffer, const GstCLFrameInfo *frame, GStrv labels);

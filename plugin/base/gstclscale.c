@@ -82,17 +82,14 @@ add_axes (GstCLPlan *plan, GstCLScaleMethod method, const GstCLFrameInfo *out, G
       add_axis (plan, method, !down_first, out, error);
 }
 
-/* From the plan's frame so far to `out`, in size, format and colour space. */
-gboolean
-gst_cl_plan_add_scale (
-    GstCLPlan *plan, GstCLScaleMethod method, const GstCLFrameInfo *out, GError **error)
+static gboolean
+add_scale (GstCLPlan *plan, GstCLScaleMethod method, const GstCLFrameInfo *out, GError **error)
 {
   const GstCLFrameInfo *in = gst_cl_plan_get_frame (plan);
   gdouble across_ratio = (gdouble) in->width / out->width;
   gdouble down_ratio = (gdouble) in->height / out->height;
   GstCLStep *step;
 
-  gst_cl_placement_then (&plan->placement, gst_cl_placement_stretch (in, out));
   if (in->width == out->width && in->height == out->height) {
     if (!gst_cl_frame_info_equal (in, out))
       gst_cl_plan_add (plan, NULL, out);
@@ -112,6 +109,20 @@ gst_cl_plan_add_scale (
     step = gst_cl_plan_add (plan, weigh ? &bilinear_alpha : &bilinear, out);
   }
   GST_CL_STEP_SET (step, "ratio", across_ratio, down_ratio);
+  return TRUE;
+}
+
+/* From the plan's frame so far to `out`, in size, format and colour space. */
+gboolean
+gst_cl_plan_add_scale (
+    GstCLPlan *plan, GstCLScaleMethod method, const GstCLFrameInfo *out, GError **error)
+{
+  GstCLPlacement placement = gst_cl_placement_stretch (
+      gst_cl_plan_get_frame (plan), out, method > GST_CL_SCALE_BILINEAR ? 3 : 1);
+
+  if (!add_scale (plan, method, out, error))
+    return FALSE;
+  gst_cl_plan_place (plan, placement);
   return TRUE;
 }
 
@@ -148,7 +159,7 @@ gst_cl_plan_add_border (GstCLPlan *plan, const GstCLFrameInfo *out, gint x, gint
     color[i] = (gdouble) (argb >> (48 - (i + 1) % 4 * 16) & 65535) / 65535;
 
   gst_cl_plan_add_step (plan, gst_cl_step_new_place (in, out, x, y));
-  gst_cl_placement_then (&plan->placement, gst_cl_placement_shift (x, y));
+  gst_cl_plan_place (plan, gst_cl_placement_shift (x, y));
 
   GstCLStep *step = gst_cl_plan_add (plan, &border, out);
   GST_CL_STEP_SET (step, "picture", x, y, in->width, in->height);

@@ -12,6 +12,8 @@ struct _GstCLSettings {
   /* All that has been set, and what of that the streaming thread has not seen. */
   GHashTable *latest, *recent;
   gint has_recent;
+  /* Whether any of `recent` is not from a control source. */
+  gboolean has_manual;
   _Atomic guint n_changes;
 
   GHashTable *snapshot;
@@ -111,19 +113,50 @@ gst_cl_settings_count_changes (const GstCLSettings *settings)
   return settings->n_changes;
 }
 
+static GValue *
+value_copy (const GValue *value)
+{
+  GValue *copy = g_value_init (g_atomic_rc_box_new0 (GValue), G_VALUE_TYPE (value));
+
+  g_value_copy (value, copy);
+  return copy;
+}
+
+/* Takes over the value. The lock must be held. */
+static void
+store (GstCLSettings *settings, const GParamSpec *pspec, GValue *value, gboolean is_controlled)
+{
+  insert ((gpointer) pspec->name, value, settings->latest);
+  g_hash_table_insert (settings->recent, (gpointer) pspec->name, value);
+  g_atomic_int_set (&settings->has_recent, TRUE);
+  settings->has_manual |= !is_controlled;
+  settings->n_changes++;
+}
+
 void
 gst_cl_settings_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
 {
   GstCLSettings *settings = gst_cl_settings_of (object);
-
-  GValue *copy = g_value_init (g_atomic_rc_box_new0 (GValue), G_VALUE_TYPE (value));
-
-  g_value_copy (value, copy);
+  GValue *copy = value_copy (value);
   GST_CL_HOLD (&settings->lock);
-  insert ((gpointer) pspec->name, copy, settings->latest);
-  g_hash_table_insert (settings->recent, (gpointer) pspec->name, copy);
-  g_atomic_int_set (&settings->has_recent, TRUE);
-  settings->n_changes++;
+
+  store (settings, pspec, copy, FALSE);
+}
+
+/* Changes a part of a property's value, and loses no change that another thread makes meanwhile. */
+void
+gst_cl_settings_edit (GstCLSettings *settings, const gchar *name, GstCLEditFunc edit, gpointer data,
+    gboolean is_controlled)
+{
+  GParamSpec *pspec = g_object_class_find_property (G_OBJECT_GET_CLASS (settings->owner), name);
+  GST_CL_HOLD (&settings->lock);
+  const GValue *latest = g_hash_table_lookup (settings->latest, name);
+  GValue *copy = value_copy (latest ? latest : g_param_spec_get_default_value (pspec));
+
+  if (edit (copy, data))
+    store (settings, pspec, copy, is_controlled);
+  else
+    value_unref (copy);
 }
 
 void
@@ -229,17 +262,23 @@ gst_cl_settings_update (
 
   g_mutex_lock (&settings->lock);
   g_autoptr (GHashTable) recent = settings->recent;
+  /* A control source would otherwise have refused code compiled again for every frame. */
+  gboolean takes_held = settings->has_manual || settings->is_waiting || retry;
   settings->recent = table_new ();
+  settings->has_manual = FALSE;
   g_atomic_int_set (&settings->has_recent, FALSE);
   settings->n_changes++;
   g_mutex_unlock (&settings->lock);
 
-  g_autoptr (GHashTable) all = merge (settings->held, recent);
+  g_autoptr (GHashTable) all = merge (takes_held ? settings->held : recent, recent);
   g_autoptr (GError) error = NULL;
   guint n_recent = g_hash_table_size (recent), n_all = g_hash_table_size (all);
-  gboolean is_news = n_recent > 0 || settings->is_waiting;
+  gboolean is_news = (n_recent > 0 && (takes_held || g_hash_table_size (settings->held) == 0)) ||
+      settings->is_waiting;
 
   g_hash_table_foreach (recent, insert, settings->held);
+
+  guint n_held = g_hash_table_size (settings->held);
   if (!attempt (settings, all, trial, &error) && !settings->changes_together && n_all > 1) {
     g_clear_error (&error);
     if (n_recent == 1 ||
@@ -249,7 +288,7 @@ gst_cl_settings_update (
   settings->is_waiting = g_error_matches (error, GST_CL_ERROR_NOT_YET);
   if (error && is_news && !settings->is_waiting)
     gst_cl_post (element, GST_MESSAGE_WARNING, error);
-  return g_hash_table_size (settings->held) < n_all;
+  return g_hash_table_size (settings->held) < n_held;
 }
 
 /* Whether the property is among those being tried, if only with the value that it had. */

@@ -11,6 +11,8 @@
 
 typedef struct _GstCLSettings GstCLSettings;
 
+/* Returns whether it has changed the value. */
+typedef gboolean (*GstCLEditFunc) (GValue *value, gpointer data);
 typedef void (*GstCLReadingFunc) (GObject *object, GValue *value);
 
 typedef struct {
@@ -47,6 +49,8 @@ GstCLSettings *gst_cl_settings_copy_latest (GstCLSettings *settings);
 guint gst_cl_settings_count_changes (const GstCLSettings *settings);
 void gst_cl_settings_free (GstCLSettings *settings);
 
+void gst_cl_settings_edit (GstCLSettings *settings, const gchar *name, GstCLEditFunc edit,
+    gpointer data, gboolean is_controlled);
 void gst_cl_settings_reset (GstCLSettings *settings);
 void gst_cl_settings_change_together (GstCLSettings *settings);
 gboolean gst_cl_settings_update (

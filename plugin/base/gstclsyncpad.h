@@ -18,6 +18,8 @@ struct _GstCLSyncPad {
   /* NULL before the first frame. */
   GstBuffer *held;
   GstCLFrameInfo info;
+  /* Set when a segment comes, for the element to clear. */
+  gboolean has_new_segment;
   /* Running times. */
   GstClockTime start, end;
 };

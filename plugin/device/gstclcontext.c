@@ -10,6 +10,12 @@
 G_DEFINE_FINAL_TYPE (GstCLContext, gst_cl_context, GST_TYPE_OBJECT)
 
 static void
+release_sampler (gpointer sampler)
+{
+  clReleaseSampler (sampler);
+}
+
+static void
 gst_cl_context_finalize (GObject *object)
 {
   GstCLContext *self = GST_CL_CONTEXT (object);
@@ -24,6 +30,7 @@ gst_cl_context_finalize (GObject *object)
   gst_cl_cache_free (self->programs);
   g_clear_pointer (&self->handle, clReleaseContext);
   g_hash_table_unref (self->building);
+  g_hash_table_unref (self->samplers);
   g_cond_clear (&self->built);
   g_mutex_clear (&self->graph_lock);
   g_mutex_clear (&self->for_builds.lock);
@@ -43,6 +50,7 @@ gst_cl_context_init (GstCLContext *self)
   self->programs = gst_cl_cache_new (MAX_PROGRAMS);
   self->kernels = gst_cl_cache_new (MAX_PROGRAMS);
   self->building = g_hash_table_new (g_str_hash, g_str_equal);
+  self->samplers = g_hash_table_new_full (NULL, NULL, NULL, release_sampler);
   g_cond_init (&self->built);
   g_mutex_init (&self->graph_lock);
   g_mutex_init (&self->for_builds.lock);
@@ -283,4 +291,23 @@ gst_cl_context_get_stats (GstCLContext *context)
     gst_structure_set (stats, names[i], G_TYPE_UINT64, context ? context->counts[i] : 0, NULL);
   gst_structure_set (stats, "device", G_TYPE_STRING, context ? context->device->name : "", NULL);
   return stats;
+}
+
+/* The context owns it. */
+cl_sampler
+gst_cl_context_get_sampler (GstCLContext *context, gboolean normalized,
+    cl_addressing_mode addressing, cl_filter_mode filter, GError **error)
+{
+  gpointer key = GUINT_TO_POINTER (addressing << 16 | filter << 1 | normalized);
+  GST_CL_HOLD (GST_OBJECT_GET_LOCK (context));
+  cl_sampler sampler = g_hash_table_lookup (context->samplers, key);
+  cl_int status;
+
+  if (sampler)
+    return sampler;
+  sampler = clCreateSampler (context->handle, normalized, addressing, filter, &status);
+  if (!gst_cl_check (status, "clCreateSampler", error))
+    return NULL;
+  g_hash_table_insert (context->samplers, key, sampler);
+  return sampler;
 }

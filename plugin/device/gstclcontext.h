@@ -50,6 +50,9 @@ struct _GstCLContext {
   /* The keys of the programs that some thread is building, under the object lock. */
   GHashTable *building;
   GCond built;
+  /* From a sampler's settings to it, under the object lock. A driver may not retain one for a
+   * launch, so they last as long as the context. */
+  GHashTable *samplers;
   /* One for each element of a live stream. While there are any, a GPU builds in `for_builds`. */
   _Atomic guint n_builders;
   GstCLBuildContext for_builds;
@@ -62,6 +65,8 @@ struct _GstCLContext {
 GstContext *gst_cl_context_wrap (GstCLContext *context, gboolean persistent);
 gboolean gst_cl_context_is_healthy (GstCLContext *context);
 gboolean gst_cl_context_has_image_format (GstCLContext *context, cl_image_format format);
+cl_sampler gst_cl_context_get_sampler (GstCLContext *context, gboolean normalized,
+    cl_addressing_mode addressing, cl_filter_mode filter, GError **error);
 GstStructure *gst_cl_context_get_stats (GstCLContext *context);
 
 static inline gboolean

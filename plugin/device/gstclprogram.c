@@ -5,14 +5,16 @@
 
 #include <string.h>
 
-/* The driver's binary, then the signatures. It is part of the key, so a change is only a miss. */
-#define ENTRY_TYPE "(ay" GST_CL_SIGNATURES_TYPE ")"
+/* The driver's binary, the signatures and the warnings. It is part of the key, so a change is only
+ * a miss. */
+#define ENTRY_TYPE "(ay" GST_CL_SIGNATURES_TYPE "s)"
 
 static void
 program_clear (GstCLProgram *program)
 {
   g_clear_pointer (&program->handle, clReleaseProgram);
   g_clear_pointer (&program->signatures, g_variant_unref);
+  g_free (program->warnings);
 }
 
 static GstCLProgram *
@@ -57,6 +59,21 @@ read_log (GstCLContext *context, cl_program handle, const gchar *source)
   g_autofree gchar *log = g_malloc0 (size + 1);
   clGetProgramBuildInfo (handle, context->device->id, CL_PROGRAM_BUILD_LOG, size, log, NULL);
   return g_regex_replace_eval (place, g_strstrip (log), -1, 0, 0, relocate, lines, NULL);
+}
+
+/* Drivers also log remarks that are about no line. */
+static gchar *
+read_warnings (GstCLContext *context, cl_program handle, const gchar *source)
+{
+  g_autofree gchar *log = read_log (context, handle, source);
+  g_auto (GStrv) lines = g_strsplit (log, "\n", -1);
+  g_autoptr (GString) kept = g_string_new (NULL);
+
+  for (gchar **line = lines; *line; line++) {
+    if (g_regex_match_simple ("^(?=.*warning: ).*:\\d+:\\d+", *line, G_REGEX_RAW, 0))
+      g_string_append_printf (kept, "\n%s", *line);
+  }
+  return g_utf8_make_valid (kept->str, -1);
 }
 
 static gboolean
@@ -145,8 +162,9 @@ pack (const GstCLProgram *program, const GstCLProgramText *text)
             CL_SUCCESS)
       return NULL;
   }
-  return g_variant_ref_sink (g_variant_new ("(@ay@*)",
-      g_variant_new_fixed_array (G_VARIANT_TYPE_BYTE, binary, size, 1), program->signatures));
+  return g_variant_ref_sink (
+      g_variant_new ("(@ay@*s)", g_variant_new_fixed_array (G_VARIANT_TYPE_BYTE, binary, size, 1),
+          program->signatures, program->warnings));
 }
 
 /* NULL if `entry` is, or if the driver refuses it. */
@@ -158,6 +176,7 @@ unpack (GstCLContext *context, GVariant *entry, const GstCLProgramText *text)
 
   g_autoptr (GstCLProgram) program = program_new ();
   program->signatures = g_variant_get_child_value (entry, 1);
+  g_variant_get_child (entry, 2, "s", &program->warnings);
   if (text->check_only)
     return g_steal_pointer (&program);
 
@@ -203,6 +222,7 @@ compile (GstCLContext *context, cl_context where, const gchar *key, const GstCLP
   context->counts[GST_CL_COUNT_BUILDS]++;
   if (!build (context, program->handle, text, error))
     return NULL;
+  program->warnings = read_warnings (context, program->handle, text->source);
   program->signatures = read_signatures (program->handle, error);
   if (!program->signatures)
     return NULL;

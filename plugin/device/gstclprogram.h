@@ -12,6 +12,8 @@ typedef struct {
   cl_program handle;
   /* Kept apart, because only a program built from source need know its arguments. */
   GVariant *signatures;
+  /* The compiler's warnings about lines of the source, or "". */
+  gchar *warnings;
 } GstCLProgram;
 
 typedef struct {

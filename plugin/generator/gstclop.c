@@ -134,12 +134,6 @@ gst_cl_op_find_param (const GstCLOp *op, const gchar *name)
   return NULL;
 }
 
-static gboolean
-is_in (gpointer name, gpointer unused, gpointer names)
-{
-  return g_hash_table_contains (names, name);
-}
-
 /* Whether each means the same beside the other as it does alone. */
 gboolean
 gst_cl_op_can_share_program (const GstCLOp *a, const GstCLOp *b)
@@ -149,6 +143,6 @@ gst_cl_op_can_share_program (const GstCLOp *a, const GstCLOp *b)
   if (!g_str_equal (a->user->flags, b->user->flags))
     return FALSE;
   return g_str_equal (a->library, b->library) ||
-      (!g_hash_table_find (a->user->declared, is_in, b->user->used) &&
-          !g_hash_table_find (b->user->declared, is_in, a->user->used));
+      (!gst_cl_names_meet (a->user->declared, b->user->used) &&
+          !gst_cl_names_meet (b->user->declared, a->user->used));
 }

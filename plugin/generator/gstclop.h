@@ -95,9 +95,12 @@ typedef struct {
   gchar *flags;
   /* The names that the helpers declare, and all names in the helpers and the definition. */
   GHashTable *declared, *used;
-  gboolean has_previous, has_state;
-  /* How many inputs it reads by a number that is written out. */
-  guint n_inputs;
+  gboolean has_previous, has_state, sets_alpha;
+  /* Whether it reads other places than a pixel's neighbours, or earlier frames. */
+  gboolean reads_elsewhere;
+  /* How many inputs it reads by a number that is written out. The operation's last `n_unscaled`
+   * inputs are the element's first, at their own size. */
+  guint n_inputs, n_unscaled;
 } GstCLUserCode;
 
 /* What the scheduler must know of an operation, beside its parameters. */

@@ -58,13 +58,13 @@ gst_cl_tokens_new (const gchar *source)
       in_directive = in_directive && *p != '\n';
     } else {
       end = skip_token (p);
-      in_directive = in_directive || *p == '#';
 
       GstCLToken *token = g_malloc0 (sizeof (GstCLToken) + (end - p) + 1);
       token->start = p - source;
       token->end = end - source;
       token->line = line;
-      token->in_directive = in_directive;
+      token->starts_directive = !in_directive && *p == '#';
+      token->in_directive = in_directive = in_directive || *p == '#';
       memcpy (token->text, p, end - p);
       g_ptr_array_add (tokens, token);
     }
@@ -72,6 +72,12 @@ gst_cl_tokens_new (const gchar *source)
       line += *p == '\n';
   }
   return tokens;
+}
+
+gboolean
+gst_cl_token_is_name (const GstCLToken *token)
+{
+  return starts_name (token->text[0]);
 }
 
 /* "" outside the source, so that callers can look to either side. */
@@ -100,29 +106,41 @@ gst_cl_names_new (void)
 }
 
 static void
-add_names (
-    const GPtrArray *tokens, gboolean directives_only, gboolean calls_only, GHashTable *names)
+add_name (gpointer name, gpointer unused, gpointer names)
 {
-  for (guint i = 0; i < tokens->len; i++) {
-    const GstCLToken *token = tokens->pdata[i];
+  g_hash_table_add (names, g_strdup (name));
+}
 
-    if (starts_name (token->text[0]) && !is (tokens, i - 1, ".") &&
-        (token->in_directive || !directives_only) && (is (tokens, i + 1, "(") || !calls_only))
-      g_hash_table_add (names, g_strdup (token->text));
-  }
+void
+gst_cl_names_add_all (GHashTable *names, GHashTable *more)
+{
+  g_hash_table_foreach (more, add_name, names);
+}
+
+static gboolean
+is_in (gpointer name, gpointer unused, gpointer names)
+{
+  return g_hash_table_contains (names, name);
+}
+
+/* Whether they have a name in common. */
+gboolean
+gst_cl_names_meet (GHashTable *a, GHashTable *b)
+{
+  return g_hash_table_find (a, is_in, b) != NULL;
 }
 
 /* Every name but those of members. */
 void
 gst_cl_tokens_add_used (const GPtrArray *tokens, gboolean directives_only, GHashTable *names)
 {
-  add_names (tokens, directives_only, FALSE, names);
-}
+  for (guint i = 0; i < tokens->len; i++) {
+    const GstCLToken *token = tokens->pdata[i];
 
-void
-gst_cl_tokens_add_called (const GPtrArray *tokens, gboolean directives_only, GHashTable *names)
-{
-  add_names (tokens, directives_only, TRUE, names);
+    if (starts_name (token->text[0]) && !is (tokens, i - 1, ".") &&
+        (token->in_directive || !directives_only))
+      g_hash_table_add (names, g_strdup (token->text));
+  }
 }
 
 void

@@ -3,6 +3,10 @@
 
 #include "gstclscheduler.h"
 
+/* So many layers above one are looked at to see if they hide it. All would take time in the square
+ * of their number. */
+#define MOST_HIDERS 64
+
 /* The right and the bottom are outside. */
 typedef struct {
   gint left, top, right, bottom;
@@ -26,7 +30,6 @@ typedef struct {
   /* The chroma cells that the picture touches, and those in which nothing shows through it. */
   Rectangle window, hides;
   Under under;
-
 } Layer;
 
 struct _GstCLCanvas {
@@ -179,23 +182,23 @@ gst_cl_canvas_add (GstCLCanvas *canvas, GstCLNode *picture, gint64 x, gint64 y, 
   g_array_append_vals (canvas->layers, &layer, 1);
 }
 
-/* Whether the layers from `first` on hide all of the area between them. */
+/* Whether so many layers hide all of the area between them. */
 static gboolean
-is_hidden (const GArray *layers, guint first, Rectangle area)
+is_hidden (const Layer *layers, guint count, Rectangle area)
 {
   if (area.left >= area.right || area.top >= area.bottom)
     return TRUE;
 
-  for (guint i = first; i < layers->len; i++) {
-    const Rectangle *hides = &g_array_index (layers, Layer, i).hides;
+  while (count-- > 0) {
+    const Rectangle *hides = &layers++->hides;
     Rectangle both = { MAX (area.left, hides->left), MAX (area.top, hides->top),
       MIN (area.right, hides->right), MIN (area.bottom, hides->bottom) };
 
     if (both.left < both.right && both.top < both.bottom)
-      return is_hidden (layers, i + 1, (Rectangle){ area.left, area.top, area.right, both.top }) &&
-          is_hidden (layers, i + 1, (Rectangle){ area.left, both.top, both.left, both.bottom }) &&
-          is_hidden (layers, i + 1, (Rectangle){ both.right, both.top, area.right, both.bottom }) &&
-          is_hidden (layers, i + 1, (Rectangle){ area.left, both.bottom, area.right, area.bottom });
+      return is_hidden (layers, count, (Rectangle){ area.left, area.top, area.right, both.top }) &&
+          is_hidden (layers, count, (Rectangle){ area.left, both.top, both.left, both.bottom }) &&
+          is_hidden (layers, count, (Rectangle){ both.right, both.top, area.right, both.bottom }) &&
+          is_hidden (layers, count, (Rectangle){ area.left, both.bottom, area.right, area.bottom });
   }
   return FALSE;
 }
@@ -289,7 +292,7 @@ gst_cl_canvas_paint (GstCLCanvas *canvas)
     const Layer *layer = &layers[i];
     GstCLWindow window = { layer->window.left, layer->window.top, layer->under == UNDER_CANVAS };
 
-    if (is_hidden (canvas->layers, i + 1, layer->window))
+    if (is_hidden (layer + 1, MIN (canvas->layers->len - i - 1, MOST_HIDERS), layer->window))
       continue;
     g_ptr_array_add (
         frames, (layer->under == UNDER_LAYER_BELOW ? join_below : fit_to_window) (canvas, layer));

@@ -91,7 +91,8 @@ gst_cl_pass_kernel_get (
  * GST_CL_ERROR_NOT_YET.
  */
 gboolean
-gst_cl_pass_kernel_check_op (GstCLClient *client, const GstCLOp *op, GError **error)
+gst_cl_pass_kernel_check_op (
+    GstCLClient *client, const GstCLOp *op, gchar **warnings, GError **error)
 {
   GstCLContext *context = client->context;
   GstCLBuilder *builder = gst_cl_builder_for_background (client);
@@ -116,5 +117,6 @@ gst_cl_pass_kernel_check_op (GstCLClient *client, const GstCLOp *op, GError **er
     key.others[i] = frame;
 
   g_autoptr (GstCLProgram) program = get_program (context, builder, &key, !is_generic, error);
+  *warnings = program ? g_strdup (program->warnings) : NULL;
   return program != NULL;
 }

@@ -20,7 +20,8 @@ gboolean gst_cl_key_equal (const GstCLKey *a, const GstCLKey *b);
 GstCLPassKernel *gst_cl_pass_kernel_find (GstCLContext *context, const GstCLKey *key);
 GstCLPassKernel *gst_cl_pass_kernel_get (
     GstCLContext *context, GstCLBuilder *builder, const GstCLKey *key, GError **error);
-gboolean gst_cl_pass_kernel_check_op (GstCLClient *client, const GstCLOp *op, GError **error);
+gboolean gst_cl_pass_kernel_check_op (
+    GstCLClient *client, const GstCLOp *op, gchar **warnings, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstCLKey, gst_cl_key_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstCLPassKernel, gst_cl_cached_unref)

@@ -181,7 +181,6 @@ gst_cl_batch_trace_transfer (
 gboolean
 gst_cl_batch_submit (GstCLBatch *batch, GError **error)
 {
-
   forget_waits (batch);
   g_clear_pointer (&batch->untraced, clReleaseEvent);
   /* After a failure too, the commands that did get in need their storage. */

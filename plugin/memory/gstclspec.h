@@ -9,6 +9,11 @@ typedef struct {
   /* Each plane of a buffer is padded to multiples of these. 0 asks for nothing: new storage then
    * has the default layout, and any other will do. */
   gsize columns, rows;
+  /* Rows then follow each other with no gap, and the padding comes after the last. */
+  gboolean is_packed;
+  /* What the kernel's pointer points at, for a pixel. If that is more than the format has, the
+   * buffer is long enough all the same. */
+  gsize item_bytes;
 } GstCLStorageSpec;
 
 GstCLLayout gst_cl_spec_get_layout (GstCLStorageSpec spec, const GstCLFrameInfo *info);

@@ -119,7 +119,7 @@ has_padding (const GstCLFrameInfo *info)
 static void
 read_frame (GstCLBatch *batch, guint8 *data, GstCLStorage *device, const GstCLFrameInfo *info)
 {
-  if (data == device->data ||
+  if (data == device->data || !info->format ||
       (gst_cl_storage_has_default_layout (device, info) && !has_padding (info)))
     GST_CL_ENQUEUE (
         batch, clEnqueueReadBuffer, device->objects[0], CL_FALSE, 0, info->layout.size, data);
@@ -208,7 +208,7 @@ gst_cl_transfer_write_bytes (GstCLClient *client, gconstpointer data, gsize size
 }
 
 /* Moves a frame straight between the application's memory and the device, and waits. For an upload,
- * `device` must be a buffer with the default layout. */
+ * `device` must be a buffer with the default layout. A table is moved whole, and is not counted. */
 gboolean
 gst_cl_transfer_directly (GstCLClient *client, GstCLStorage *device, const GstCLFrameInfo *info,
     guint8 *data, gboolean upload, GError **error)
@@ -225,7 +225,8 @@ gst_cl_transfer_directly (GstCLClient *client, GstCLStorage *device, const GstCL
     read_frame (&batch, data, device, info);
   gst_cl_batch_trace_transfer (
       &batch, upload ? "upload" : "download", "pageable", info->layout.size);
-  client->context->counts[upload ? GST_CL_COUNT_UPLOADS : GST_CL_COUNT_DOWNLOADS]++;
+  client->context->counts[upload ? GST_CL_COUNT_UPLOADS : GST_CL_COUNT_DOWNLOADS] +=
+      info->format != NULL;
   if (gst_cl_batch_submit (&batch, error))
     return gst_cl_storage_wait (token, error);
   /* The commands that did get in still use the memory. */

@@ -1,6 +1,8 @@
 /* Finds a role for each of a user's kernel's arguments. A uniform of its name comes first. */
 #include "gstclarguments.h"
 
+#include "gstclresult.h"
+
 #include <string.h>
 
 #define REFUSE(error, ...) GST_CL_FAIL (error, GST_CL_ERROR_SETTINGS, __VA_ARGS__)
@@ -13,10 +15,14 @@ typedef struct {
 static const Name numbers[] = { { "index", GST_CL_ROLE_INDEX },
   { "iteration", GST_CL_ROLE_ITERATION }, { "time", GST_CL_ROLE_TIME },
   { "plane", GST_CL_ROLE_PLANE }, { "width", GST_CL_ROLE_WIDTH }, { "height", GST_CL_ROLE_HEIGHT },
-  { NULL } };
+  { "cols", GST_CL_ROLE_WIDTH }, { "rows", GST_CL_ROLE_HEIGHT }, { NULL } };
+/* The last four are OpenCV's. */
 static const Name suffixes[] = { { "_length", GST_CL_ROLE_LENGTH }, { "_width", GST_CL_ROLE_WIDTH },
-  { "_height", GST_CL_ROLE_HEIGHT }, { "_stride", GST_CL_ROLE_STRIDE }, { NULL } };
-static const Name pointers[] = { { "dst", GST_CL_ROLE_OUTPUT },
+  { "_height", GST_CL_ROLE_HEIGHT }, { "_stride", GST_CL_ROLE_STRIDE },
+  { "_cols", GST_CL_ROLE_WIDTH }, { "_rows", GST_CL_ROLE_HEIGHT }, { "_step", GST_CL_ROLE_STRIDE },
+  { "_offset", GST_CL_ROLE_OFFSET }, { NULL } };
+static const Name pointers[] = { { "dst", GST_CL_ROLE_OUTPUT }, { "dstptr", GST_CL_ROLE_OUTPUT },
+  { "out", GST_CL_ROLE_OUTPUT }, { "output", GST_CL_ROLE_OUTPUT },
   { "previous", GST_CL_ROLE_PREVIOUS }, { "result", GST_CL_ROLE_RESULT }, { NULL } };
 
 static gboolean
@@ -83,6 +89,50 @@ bind_scratch (GstCLBinding *binding, const GstCLArgument *argument, const GValue
           context->device->name, (gsize) context->max_local_bytes / argument->size);
 }
 
+/* `value` is NULL, or OpenCL's own constants joined by | or +, or their last words. */
+static gboolean
+bind_sampler (GstCLBinding *binding, const GValue *value, GstCLContext *context, GError **error)
+{
+  static const struct {
+    const gchar *word, *constant;
+    guint which, value;
+  } words[] = { { "unnormalized", "CLK_NORMALIZED_COORDS_FALSE", 0, FALSE },
+    { "normalized", "CLK_NORMALIZED_COORDS_TRUE", 0, TRUE },
+    { "none", "CLK_ADDRESS_NONE", 1, CL_ADDRESS_NONE },
+    { "clamp_to_edge", "CLK_ADDRESS_CLAMP_TO_EDGE", 1, CL_ADDRESS_CLAMP_TO_EDGE },
+    { "clamp", "CLK_ADDRESS_CLAMP", 1, CL_ADDRESS_CLAMP },
+    { "repeat", "CLK_ADDRESS_REPEAT", 1, CL_ADDRESS_REPEAT },
+    { "mirrored_repeat", "CLK_ADDRESS_MIRRORED_REPEAT", 1, CL_ADDRESS_MIRRORED_REPEAT },
+    { "nearest", "CLK_FILTER_NEAREST", 2, CL_FILTER_NEAREST },
+    { "linear", "CLK_FILTER_LINEAR", 2, CL_FILTER_LINEAR } };
+  guint chosen[] = { FALSE, CL_ADDRESS_CLAMP_TO_EDGE, CL_FILTER_NEAREST };
+  const gchar *text = !value         ? ""
+      : G_VALUE_HOLDS_STRING (value) ? g_value_get_string (value)
+                                     : NULL;
+  g_auto (GStrv) given = g_strsplit_set (text ? text : "?", "+| ", -1);
+
+  for (gchar **word = given; *word; word++) {
+    guint i = 0;
+
+    while (i < G_N_ELEMENTS (words) && g_ascii_strcasecmp (*word, words[i].word) != 0 &&
+        g_ascii_strcasecmp (*word, words[i].constant) != 0)
+      i++;
+    if (i < G_N_ELEMENTS (words))
+      chosen[words[i].which] = words[i].value;
+    else if (**word)
+      return REFUSE (error,
+          "Its uniform must be words joined by +, out of: normalized, unnormalized; nearest, "
+          "linear; none, clamp, clamp_to_edge, repeat, mirrored_repeat");
+  }
+  if (!chosen[0] && (chosen[1] == CL_ADDRESS_REPEAT || chosen[1] == CL_ADDRESS_MIRRORED_REPEAT))
+    return REFUSE (error, "A sampler that repeats must be normalized too");
+
+  cl_sampler sampler =
+      gst_cl_context_get_sampler (context, (gboolean) chosen[0], chosen[1], chosen[2], error);
+  binding->bytes = g_bytes_new (&sampler, sizeof sampler);
+  return sampler != NULL;
+}
+
 static gboolean
 bind_uniform (GstCLBinding *binding, const GstCLArgument *argument, const GstStructure *uniforms,
     GstCLTables *tables, GstCLClient *client, GError **error)
@@ -95,7 +145,10 @@ bind_uniform (GstCLBinding *binding, const GstCLArgument *argument, const GstStr
   if (argument->kind == GST_CL_ARGUMENT_LOCAL)
     return bind_scratch (binding, argument, value, context, error);
 
-  binding->role = GST_CL_ROLE_TABLE;
+  binding->source = gst_cl_result_get_source (value);
+  binding->role = binding->source ? GST_CL_ROLE_EARLIER_RESULT : GST_CL_ROLE_TABLE;
+  if (binding->source)
+    return argument->n_dimensions == 0 || REFUSE (error, "Only a pointer can take a result");
   if (argument->kind == GST_CL_ARGUMENT_READ_IMAGE) {
     binding->table = gst_cl_tables_get_image (
         tables, argument->name, uniforms, argument->n_dimensions, client, error);
@@ -119,9 +172,7 @@ bind_uniform (GstCLBinding *binding, const GstCLArgument *argument, const GstStr
 static gboolean
 is_input_pointer (const gchar *name)
 {
-  return g_str_equal (name, "src") ||
-      (g_str_has_prefix (name, "src") &&
-          g_ascii_string_to_unsigned (name + 3, 10, 0, G_MAXUINT, NULL, NULL));
+  return g_regex_match_simple ("^(src[0-9]*(ptr)?|in|input)$", name, 0, 0);
 }
 
 static gboolean
@@ -167,15 +218,19 @@ bind_description (const GstCLBoundKernel *bound, GstCLBinding *binding, const gc
 
   if (!look_up (suffixes, suffix, &binding->role))
     return FALSE;
+
+  g_autofree gchar *pointer = g_strdup_printf ("%.*sptr", (gint) (suffix - name), name);
   binding->of = index_of (bound->kernel, name, suffix - name);
+  if (binding->of < 0)
+    binding->of = index_of (bound->kernel, pointer, strlen (pointer));
   if (binding->of < 0)
     return FALSE;
 
   const GstCLBinding *other = &bound->bindings[binding->of];
   if (binding->role == GST_CL_ROLE_LENGTH)
-    return other->length > 0;
+    return other->length > 0 || other->source;
   return other->role >= GST_CL_ROLE_INPUT && other->role <= GST_CL_ROLE_PREVIOUS &&
-      (binding->role != GST_CL_ROLE_STRIDE || !bound->kernel->arguments[binding->of].n_dimensions);
+      (binding->role < GST_CL_ROLE_STRIDE || !bound->kernel->arguments[binding->of].n_dimensions);
 }
 
 static gboolean
@@ -206,10 +261,12 @@ bind (GstCLBoundKernel *bound, guint i, const GstStructure *uniforms, GstCLTable
     GstCLClient *client, GError **error)
 {
   const GstCLArgument *argument = &bound->kernel->arguments[i];
+  const GValue *value = uniforms ? gst_structure_get_value (uniforms, argument->name) : NULL;
   gboolean ok;
 
-  if (uniforms && gst_structure_has_field (uniforms, argument->name) &&
-      argument->kind != GST_CL_ARGUMENT_WRITE_IMAGE)
+  if (argument->kind == GST_CL_ARGUMENT_SAMPLER)
+    ok = bind_sampler (&bound->bindings[i], value, client->context, error);
+  else if (value && argument->kind != GST_CL_ARGUMENT_WRITE_IMAGE)
     ok = bind_uniform (&bound->bindings[i], argument, uniforms, tables, client, error);
   else if (argument->kind == GST_CL_ARGUMENT_VALUE)
     ok = bind_number (bound, i, error);
@@ -298,6 +355,18 @@ gst_cl_bound_kernel_find (const GstCLBoundKernel *bound, GstCLRole role, gint of
       return &bound->kernel->arguments[i];
   }
   return NULL;
+}
+
+/* For an argument that is a frame. */
+GstCLStorageSpec
+gst_cl_bound_kernel_get_spec (const GstCLBoundKernel *bound, const GstCLArgument *argument)
+{
+  const GstCLKernelOptions *options = &bound->options;
+
+  return (GstCLStorageSpec){ argument->n_dimensions > 0,
+    options->pixels_per_item * MAX (options->local_size[0], 1), MAX (options->local_size[1], 1),
+    options->packed_rows,
+    gst_cl_round_up (argument->size, options->pixels_per_item) / options->pixels_per_item };
 }
 
 gboolean

@@ -10,6 +10,7 @@ typedef enum {
   /* From a uniform. */
   GST_CL_ROLE_BYTES,
   GST_CL_ROLE_TABLE,
+  GST_CL_ROLE_EARLIER_RESULT,
   GST_CL_ROLE_SCRATCH,
   /* Frames, as images or as pointers. */
   GST_CL_ROLE_INPUT,
@@ -28,6 +29,7 @@ typedef enum {
   GST_CL_ROLE_WIDTH,
   GST_CL_ROLE_HEIGHT,
   GST_CL_ROLE_STRIDE,
+  GST_CL_ROLE_OFFSET,
 } GstCLRole;
 
 typedef struct {
@@ -36,6 +38,8 @@ typedef struct {
   gint of;
   GBytes *bytes;
   GstCLNode *table;
+  /* The name of the element whose result it is. */
+  const gchar *source;
   /* How many items a table, a scratch array or the result has. */
   gsize length;
 } GstCLBinding;
@@ -48,6 +52,7 @@ typedef struct {
   /* Both 0 to let the driver choose. */
   size_t local_size[2];
   guint pixels_per_item;
+  gboolean packed_rows;
 } GstCLKernelOptions;
 
 typedef struct {
@@ -65,6 +70,8 @@ const GstCLArgument *gst_cl_bound_kernel_find (
     const GstCLBoundKernel *bound, GstCLRole role, gint of);
 gboolean gst_cl_bound_kernel_copies_planes (
     const GstCLBoundKernel *bound, const GstCLFrameInfo *out);
+GstCLStorageSpec gst_cl_bound_kernel_get_spec (
+    const GstCLBoundKernel *bound, const GstCLArgument *argument);
 gboolean gst_cl_bound_kernel_uses (const GstCLBoundKernel *bound, const gchar *uniform);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstCLBoundKernel, gst_cl_bound_kernel_free)

@@ -4,8 +4,10 @@
 
 #include "base/gstcllive.h"
 #include "graph/gstclpasskernel.h"
+#include "gstclcodecaps.h"
 #include "gstclcodetext.h"
 #include "gstclpixel.h"
+#include "gstclresult.h"
 #include "gstclroute.h"
 
 #define MAX_ITERATIONS 65536
@@ -20,8 +22,6 @@ typedef struct {
   GstCLKernel *kernel;
   GstCLRunnable *runnable;
   GstCLTables *tables;
-  /* The unused uniforms that have had their warning. */
-  GHashTable *reported;
   /* It outlasts an edit of the code, so that a simulation can be tuned. */
   GstCLState state;
 } Code;
@@ -38,25 +38,34 @@ gst_cl_code_class_init (gpointer element_class, gboolean has_inputs)
     { "location", "A file of such code" },
     { "kernel", "The kernel to run, if there are several" },
     { "build-options", "Options for the OpenCL compiler" },
+    { "format", "The output's format, such as RGBA; unset to let the caps decide" },
   };
 
   for (guint i = 0; i < G_N_ELEMENTS (texts); i++)
     gst_cl_class_add_string (element_class, texts[i][0], texts[i][1]);
   gst_cl_class_add_property (element_class,
       g_param_spec_boxed ("uniforms", NULL,
-          "Named values for the code, such as \"u,gain=1.5,tint=<1.0,0.8,0.6>\"",
+          "Named values for the code. Any word must come first: \"u,gain=1.5,tint=<1.0,0.8,0.6>\". "
+          "Or set one alone, with gain::value=1.5",
           GST_TYPE_STRUCTURE, GST_CL_PARAM_LIVE));
-  if (has_inputs)
+  if (has_inputs) {
     gst_cl_class_add_property (element_class,
         g_param_spec_uint ("planes", NULL,
             "A bit mask of the planes that a kernel runs on; the others are copied", 0, 15, 15,
             GST_CL_PARAM_LIVE));
+    gst_cl_class_add_boolean (element_class, "keeps-geometry",
+        "Promise that the code leaves everything where it is, so that regions stay right", FALSE);
+  }
   gst_cl_class_add_int (element_class, "iterations",
       "How many times the code runs for each frame, each time on its last output", 1,
       MAX_ITERATIONS, 1);
   gst_cl_class_add_int (element_class, "result-size",
       "How many bytes a kernel's argument \"result\" has", 0, MAX_RESULT_BYTES, 0);
   gst_cl_class_add_boolean (element_class, "post-messages", "Post each result on the bus", FALSE);
+  gst_cl_class_add_boolean (element_class, "result-on-device",
+      "Hand the result to later elements as a table, and do not wait for it", FALSE);
+  gst_cl_class_add_boolean (element_class, "packed-rows",
+      "Give a kernel's pointers rows with no padding between them", FALSE);
   gst_cl_class_add_property (element_class,
       gst_param_spec_array ("local-size", NULL,
           "The shape of a kernel's work-groups, such as <16,16>. The launch is rounded up to it",
@@ -74,7 +83,6 @@ code_free (Code *code)
   g_clear_pointer (&code->runnable, gst_cl_runnable_unref);
   gst_cl_state_clear (&code->state);
   g_hash_table_unref (code->tables);
-  g_hash_table_unref (code->reported);
   g_free (code);
 }
 
@@ -91,8 +99,6 @@ start_code (GstElement *element)
 
   code->common = gst_cl_common_of (element);
   code->tables = gst_cl_tables_new ();
-  code->reported = code_of (element) ? g_hash_table_ref (code_of (element)->reported)
-                                     : g_hash_table_new (NULL, NULL);
   gst_cl_settings_change_together (code->common->settings);
   g_object_set_qdata_full (G_OBJECT (element), code_quark (), code, (GDestroyNotify) code_free);
   return code;
@@ -117,23 +123,43 @@ set_table (Code *code, GstCLStep *step, guint i, const GValue *value, GError **e
   return TRUE;
 }
 
+static void
+post_warnings (Code *code, const gchar *warnings)
+{
+  if (warnings && *warnings)
+    gst_cl_common_warn_once (code->common, "The OpenCL compiler warns:%s", warnings);
+}
+
+/* Also notes in `runnable` the tables that are results. */
 static GstCLStep *
-load_pixel (Code *code, const GstCLCodeText *text, const GstStructure *uniforms, GError **error)
+load_pixel (Code *code, const GstCLCodeText *text, const GstStructure *uniforms,
+    GstCLRunnable *runnable, GError **error)
 {
   static const GstCLFrameInfo no_frame;
   const GstCLStep *old = code->runnable ? code->runnable->step : NULL;
   g_autoptr (GstCLOp) op =
       gst_cl_pixel_op_new (text->statements, text->source, text->flags, uniforms, error);
+  g_autofree gchar *warnings = NULL;
 
   if (!op ||
-      ((!old || old->op != op) && !gst_cl_pass_kernel_check_op (code->common->client, op, error)))
+      ((!old || old->op != op) &&
+          !gst_cl_pass_kernel_check_op (code->common->client, op, &warnings, error)))
     return NULL;
+  post_warnings (code, warnings);
 
   g_autoptr (GstCLStep) step = gst_cl_step_new (op, &no_frame, &no_frame);
   for (guint i = 0; uniforms && i < op->params->len; i++) {
     const GstCLParam *param = gst_cl_op_param (op, i);
     const GValue *value = gst_structure_get_value (uniforms, param->name);
+    const gchar *source =
+        value && param->kind == GST_CL_PARAM_TABLE ? gst_cl_result_get_source (value) : NULL;
 
+    if (source) {
+      if (!runnable->sources)
+        runnable->sources = g_new0 (const gchar *, op->n_tables);
+      runnable->sources[param->place] = source;
+      continue;
+    }
     if (value && param->kind == GST_CL_PARAM_TABLE && !set_table (code, step, i, value, error))
       return NULL;
     if (value && param->kind == GST_CL_PARAM_NUMBER && param->type.scalar->is_float &&
@@ -157,6 +183,7 @@ read_options (const GstCLSettings *settings, GstCLKernelOptions *options, GError
     .result_size = gst_cl_settings_get_int (settings, "result-size"),
     .local_size = { (size_t) local[0], n_local ? (size_t) local[1] : 0 },
     .pixels_per_item = gst_cl_settings_get_int (settings, "pixels-per-item"),
+    .packed_rows = gst_cl_settings_get_int (settings, "packed-rows"),
   };
   return n_local <= 2 ||
       GST_CL_FAIL (
@@ -177,6 +204,7 @@ load_kernel (Code *code, const GstCLCodeText *text, GstCLKernel **kernel,
         client, text->source, text->flags, gst_cl_settings_get_string (settings, "kernel"), error);
   if (!*kernel || !read_options (settings, &options, error))
     return NULL;
+  post_warnings (code, (*kernel)->warnings);
   return gst_cl_bound_kernel_new (*kernel, uniforms, options, code->tables, client, error);
 }
 
@@ -196,13 +224,8 @@ report_unused (Code *code, const GstStructure *uniforms)
   for (gint i = 0; uniforms && i < gst_structure_n_fields (uniforms); i++) {
     const gchar *name = gst_structure_nth_field_name (uniforms, i);
 
-    if (uses (code->runnable, name) ||
-        !g_hash_table_add (code->reported, (gpointer) g_intern_string (name)))
-      continue;
-
-    g_autoptr (GError) warning =
-        g_error_new (GST_CL_ERROR_SETTINGS, "Nothing uses the uniform \"%s\"", name);
-    gst_cl_post (code->common->element, GST_MESSAGE_WARNING, warning);
+    if (!uses (code->runnable, name))
+      gst_cl_common_warn_once (code->common, "Nothing uses the uniform \"%s\"", name);
   }
 }
 
@@ -215,6 +238,15 @@ count_most_inputs (GstElement *element)
   return gst_element_get_pad_template (element, "sink") != NULL;
 }
 
+static gboolean
+changes_launch (const GstCLSettings *settings)
+{
+  return gst_cl_settings_changed (settings, "planes") ||
+      gst_cl_settings_changed (settings, "local-size") ||
+      gst_cl_settings_changed (settings, "pixels-per-item") ||
+      gst_cl_settings_changed (settings, "packed-rows");
+}
+
 /* Takes over `new_text`, which is NULL to keep the text. After a failure the code is as it was. */
 static gboolean
 load_text (Code *code, GstCLCodeText *new_text, const GstStructure *uniforms, guint iterations,
@@ -225,10 +257,13 @@ load_text (Code *code, GstCLCodeText *new_text, const GstStructure *uniforms, gu
   g_autoptr (GstCLKernel) kernel =
       !new_text && code->kernel ? gst_cl_kernel_ref (code->kernel) : NULL;
   g_autoptr (GstCLRunnable) runnable = g_atomic_rc_box_new0 (GstCLRunnable);
+  const GValue *keeps_geometry = gst_cl_settings_get (code->common->settings, "keeps-geometry");
 
   runnable->iterations = iterations;
+  runnable->keeps_geometry = keeps_geometry && G_VALUE_HOLDS_BOOLEAN (keeps_geometry) &&
+      g_value_get_boolean (keeps_geometry);
   if (text->statements)
-    runnable->step = load_pixel (code, text, uniforms, error);
+    runnable->step = load_pixel (code, text, uniforms, runnable, error);
   else if (text->has_source)
     runnable->kernel = load_kernel (code, text, &kernel, uniforms, error);
   if (((text->statements || text->has_source) && !runnable->step && !runnable->kernel) ||
@@ -239,6 +274,8 @@ load_text (Code *code, GstCLCodeText *new_text, const GstStructure *uniforms, gu
     gst_cl_live_renew (code->common);
     code->state.per_job = 1;
   }
+  if (new_text || (runnable->kernel && changes_launch (code->common->settings)))
+    code->state.probed = (GstCLFrameInfo){ 0 };
   if (new_text) {
     g_clear_pointer (&code->text, gst_cl_code_text_free);
     g_clear_pointer (&code->kernel, gst_cl_kernel_unref);
@@ -257,11 +294,17 @@ load (GstElement *element, const GstCLSettings *settings, GstCLClient *client, g
   const GstStructure *uniforms = g_value_get_boxed (gst_cl_settings_get (settings, "uniforms"));
   Code *code = first ? start_code (element) : code_of (element);
   gboolean has_new_text = first || gst_cl_code_text_changed (settings);
-  GstCLCodeText *text = has_new_text ? gst_cl_code_text_read (settings, error) : NULL;
 
+  if (!gst_cl_code_check_format (settings, error))
+    return FALSE;
+
+  GstCLCodeText *text = has_new_text ? gst_cl_code_text_read (settings, error) : NULL;
   if ((has_new_text && !text) ||
       !load_text (code, text, uniforms, gst_cl_settings_get_int (settings, "iterations"), error))
     return FALSE;
+  if (code->text->is_blank)
+    gst_cl_common_warn_once (
+        code->common, "The pixel code has no statements, so it changes nothing");
   report_unused (code, uniforms);
   return TRUE;
 }
@@ -275,6 +318,17 @@ gst_cl_code_load_fixed (GstElement *element, const gchar *statements, const gcha
 
   return (!first || text) &&
       load_text (first ? start_code (element) : code_of (element), text, uniforms, 1, error);
+}
+
+/* Whether an output of another size is the input stretched. */
+gboolean
+gst_cl_code_stretches (GstElement *element)
+{
+  const GstCLRunnable *runnable = code_of (element) ? code_of (element)->runnable : NULL;
+
+  if (runnable && runnable->kernel)
+    return !gst_cl_bound_kernel_find (runnable->kernel, GST_CL_ROLE_OUTPUT, 0);
+  return !runnable || !runnable->step || runnable->step->op->user->n_unscaled == 0;
 }
 
 static void
@@ -302,34 +356,11 @@ foresee (GstElement *element, GstCLPlan *empty)
   gst_cl_route_foresee (empty);
 }
 
-/* A kernel's result is a custom meta, and optionally a message. */
-static void
-publish_result (GstCLCommon *common, GstBuffer *output, GBytes *result)
-{
-  GstStructure *fields = gst_cl_meta_add (output, GST_CL_RESULT_META);
-
-  gst_structure_set (fields, "data", G_TYPE_BYTES, result, "element", G_TYPE_STRING,
-      GST_OBJECT_NAME (common->element), "index", G_TYPE_UINT, common->time.index, "timestamp",
-      G_TYPE_UINT64, GST_BUFFER_PTS (output), NULL);
-  if (gst_cl_settings_get_int (common->settings, "post-messages")) {
-    GstStructure *message = gst_structure_copy (fields);
-
-    gst_structure_set_name (message, "cl-result");
-    gst_element_post_message (
-        common->element, gst_message_new_element (GST_OBJECT (common->element), message));
-  }
-}
-
 static GstCLNode *
 process (GstElement *element, const GstCLPlan *running, GstCLNode *const *frames, GstBuffer *input,
     GstBuffer *output, GError **error)
 {
-  g_autoptr (GBytes) result = NULL;
-  GstCLNode *frame = gst_cl_route_run (running, frames, &code_of (element)->state, &result, error);
-
-  if (frame && result)
-    publish_result (running->common, output, result);
-  return frame;
+  return gst_cl_route_run (running, frames, &code_of (element)->state, input, output, error);
 }
 
 const GstCLFilterFuncs gst_cl_code_funcs = { load, unload, plan, foresee, process, forget };

@@ -9,6 +9,8 @@ typedef struct {
   /* The kernel or the helpers, after the -D options. */
   gchar *source;
   gboolean has_source;
+  /* Set if there is pixel code, and it is only blanks and comments. */
+  gboolean is_blank;
   gchar *flags;
 } GstCLCodeText;
 

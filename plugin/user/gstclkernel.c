@@ -2,9 +2,9 @@
 #include "gstclkernel.h"
 
 #include "device/gstclbuilder.h"
-#include "generator/gstcltokens.h"
-#include "memory/gstcltransfer.h"
 #include "graph/gstclscheduler.h"
+#include "gstcloutline.h"
+#include "memory/gstcltransfer.h"
 
 #include <string.h>
 
@@ -23,7 +23,11 @@ kernel_clear (GstCLKernel *kernel)
   }
   g_free (kernel->arguments);
   g_free (kernel->name);
-  g_clear_pointer (&kernel->handle, clReleaseKernel);
+  g_free (kernel->source);
+  g_free (kernel->flags);
+  g_free (kernel->warnings);
+  for (guint i = 0; i < G_N_ELEMENTS (kernel->handles); i++)
+    g_clear_pointer (&kernel->handles[i], clReleaseKernel);
 }
 
 void
@@ -96,14 +100,20 @@ read_argument (GstCLArgument *argument, GVariant *arguments, guint index, const 
   g_autofree gchar *bare = g_strstrip (g_strdelimit (g_strdup (argument->type_name), "*", ' '));
   g_autofree gchar *type = gst_cl_tokens_resolve_type (tokens, bare);
   gboolean is_image = access != CL_KERNEL_ARG_ACCESS_NONE && strstr (type, "image");
-  if (is_image ? !read_image (argument, type, access) : g_str_equal (type, "sampler_t"))
+  if (is_image && !read_image (argument, type, access))
     return GST_CL_FAIL (error, GST_CL_ERROR_SETTINGS,
         "The kernel's argument \"%s\" is a%s %s, but must be a number, a struct, a pointer, a "
+        "sampler_t, a "
         "write_only image2d_t, or a read_only image1d_t, image2d_t or image3d_t",
         argument->name, access == CL_KERNEL_ARG_ACCESS_READ_WRITE ? " read_write" : "",
         argument->type_name);
   if (is_image)
     return TRUE;
+  if (g_str_equal (type, "sampler_t")) {
+    argument->kind = GST_CL_ARGUMENT_SAMPLER;
+    argument->size = sizeof (cl_sampler);
+    return TRUE;
+  }
 
   argument->kind = address == CL_KERNEL_ARG_ADDRESS_GLOBAL ? GST_CL_ARGUMENT_GLOBAL
       : address == CL_KERNEL_ARG_ADDRESS_CONSTANT          ? GST_CL_ARGUMENT_CONSTANT
@@ -118,11 +128,32 @@ read_argument (GstCLArgument *argument, GVariant *arguments, guint index, const 
   return TRUE;
 }
 
+static gboolean
+has_either (GHashTable *names, const gchar *verb)
+{
+  g_autofree gchar *plain = g_strconcat (verb, "_imagei", NULL);
+  g_autofree gchar *positive = g_strconcat (verb, "_imageui", NULL);
+
+  return g_hash_table_contains (names, plain) || g_hash_table_contains (names, positive);
+}
+
+/* With kernels/codes.cl before it, if it may need that. */
+static gchar *
+complete (const gchar *source, guint spare_bits)
+{
+  if (!strstr (source, "_imagei") && !strstr (source, "_imageui"))
+    return g_strdup (source);
+  return g_strdup_printf ("#define GST_CL_SPARE_BITS %u\n%s%s", spare_bits,
+      gst_cl_builtin_read_file ("codes.cl"), source);
+}
+
 static GstCLProgram *
 build (GstCLClient *client, const gchar *source, const gchar *flags, GError **error)
 {
+  g_autofree gchar *text = complete (source, 0);
+
   return gst_cl_builder_get (client->context, gst_cl_builder_for_background (client),
-      &(GstCLProgramText){ source, flags }, error);
+      &(GstCLProgramText){ text, flags }, error);
 }
 
 /* Runs a kernel of one work-item, and returns the table that it has filled in. */
@@ -191,7 +222,17 @@ gst_cl_kernel_new (
     return NULL;
 
   g_autoptr (GPtrArray) tokens = gst_cl_tokens_new (source);
+  g_autoptr (GArray) outline = gst_cl_outline_new (tokens);
+  g_autoptr (GHashTable) reached = gst_cl_outline_reach (outline, kernel->name);
   g_autoptr (GString) probe = g_string_new (NULL);
+  /* A kernel that a macro defines is not in the outline. */
+  if (g_hash_table_size (reached) == 1)
+    gst_cl_tokens_add_used (tokens, FALSE, reached);
+  kernel->reads_codes = has_either (reached, "read");
+  kernel->writes_codes = has_either (reached, "write");
+  kernel->source = g_strdup (source);
+  kernel->flags = g_strdup (flags);
+  kernel->warnings = g_strdup (program->warnings);
   kernel->n_arguments = g_variant_n_children (arguments);
   kernel->arguments = g_new0 (GstCLArgument, kernel->n_arguments);
   for (guint i = 0; i < kernel->n_arguments; i++) {
@@ -202,13 +243,27 @@ gst_cl_kernel_new (
     return NULL;
 
   cl_device_id device = client->context->device->id;
-  kernel->handle = create (program, kernel->name, error);
-  if (!kernel->handle ||
-      !GST_CL_CALL (error, clGetKernelWorkGroupInfo, kernel->handle, device,
+  kernel->handles[0] = create (program, kernel->name, error);
+  if (!kernel->handles[0] ||
+      !GST_CL_CALL (error, clGetKernelWorkGroupInfo, kernel->handles[0], device,
           CL_KERNEL_WORK_GROUP_SIZE, sizeof kernel->max_group, &kernel->max_group, NULL) ||
-      !GST_CL_CALL (error, clGetKernelWorkGroupInfo, kernel->handle, device,
+      !GST_CL_CALL (error, clGetKernelWorkGroupInfo, kernel->handles[0], device,
           CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof kernel->required_group, kernel->required_group,
           NULL))
     return NULL;
   return g_steal_pointer (&kernel);
+}
+
+/* The kernel owns it. It may wait for a build. */
+cl_kernel
+gst_cl_kernel_get_handle (
+    GstCLKernel *kernel, guint spare_bits, GstCLClient *client, GError **error)
+{
+  if (kernel->handles[spare_bits])
+    return kernel->handles[spare_bits];
+
+  g_autofree gchar *text = complete (kernel->source, spare_bits);
+  g_autoptr (GstCLProgram) program =
+      gst_cl_program_get (client->context, &(GstCLProgramText){ text, kernel->flags }, error);
+  return kernel->handles[spare_bits] = program ? create (program, kernel->name, error) : NULL;
 }

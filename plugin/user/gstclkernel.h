@@ -11,6 +11,7 @@ typedef enum {
   GST_CL_ARGUMENT_LOCAL,
   GST_CL_ARGUMENT_READ_IMAGE,
   GST_CL_ARGUMENT_WRITE_IMAGE,
+  GST_CL_ARGUMENT_SAMPLER,
 } GstCLArgumentKind;
 
 typedef struct {
@@ -27,8 +28,11 @@ typedef struct {
 
 /* It belongs to one element, so setting its arguments needs no lock. */
 typedef struct {
-  cl_kernel handle;
-  gchar *name;
+  /* For images of 16 bits whose codes leave so many of them spare. The first is always there. */
+  cl_kernel handles[8];
+  gchar *name, *source, *flags, *warnings;
+  /* Whether it takes images as integers. */
+  gboolean reads_codes, writes_codes;
   guint n_arguments;
   GstCLArgument *arguments;
   /* The most work-items in a group, and the shape that the source demands or else 0. */
@@ -37,6 +41,8 @@ typedef struct {
 
 GstCLKernel *gst_cl_kernel_new (GstCLClient *client, const gchar *source, const gchar *flags,
     const gchar *name, GError **error);
+cl_kernel gst_cl_kernel_get_handle (
+    GstCLKernel *kernel, guint spare_bits, GstCLClient *client, GError **error);
 GstCLKernel *gst_cl_kernel_ref (GstCLKernel *kernel);
 void gst_cl_kernel_unref (GstCLKernel *kernel);
 

@@ -2,55 +2,39 @@
  * that function's parameters, which is what keeps their names apart in a fused pass. */
 #include "gstclpixel.h"
 
-#include "generator/gstcltokens.h"
+#include "gstclhelpers.h"
+#include "gstclneeds.h"
 
 #include <string.h>
 
-/* As GstCLOpTraits.cost: a function such as pow(), a loop, and the taps of a loop. */
-#define CALL_COST 40
-#define LOOP_COST 200
-#define LOOP_TAPS 9
-
 #define PIXEL_AT(dx, dy) "gst_cl_pos.x + (int) (" dx "), gst_cl_pos.y + (int) (" dy ")"
+#define UNSCALED "(n) + GST_CL_FIRST_UNSCALED"
 
 static const gchar *const variables[] = { "c", "pos", "size", "uv", "index", "time", "iteration",
   "next_state", NULL };
 
-typedef enum {
-  CALL_AT,
-  CALL_SAMPLE,
-  CALL_PREVIOUS,
-  CALL_STATE,
-  CALL_INPUT,
-  CALL_LOOKUP,
-  N_CALLS,
-} Builtin;
-
-/* The calls that the statements may make, unless the helpers declare the name themselves. After its
- * first input, the operation gets the previous output if that is read, and then the other pads. */
-static const struct {
-  const gchar *name;
-  const gchar *macro;
-} calls[N_CALLS] = {
-  { "at", "(dx, dy) GST_CL_FETCH (" PIXEL_AT ("dx", "dy") ")" },
-  { "sample", "(...) gst_cl_sample_at (GST_CL_ARGS, (float2) (__VA_ARGS__))" },
-  { "previous", "(dx, dy) GST_CL_FETCH_OF (1, " PIXEL_AT ("dx", "dy") ")" },
-  { "state", "(dx, dy) gst_cl_state_at (gst_cl_state, " PIXEL_AT ("dx", "dy") ", gst_cl_size)" },
-  { "input",
-      "(n) ((n) == 0 ? gst_cl_c : "
-      "GST_CL_PIXEL_OF ((int) (n) + gst_cl_has_previous, gst_cl_pos.x, gst_cl_pos.y))" },
-  { "lookup", "(table, x) gst_cl_lookup (table, table##_length, x)" },
+static const gchar *const macros[GST_CL_N_CALLS] = {
+  [GST_CL_CALL_AT] = "(dx, dy) GST_CL_FETCH (" PIXEL_AT ("dx", "dy") ")",
+  [GST_CL_CALL_SAMPLE] = "(...) gst_cl_sample_at (GST_CL_ARGS, (float2) (__VA_ARGS__))",
+  [GST_CL_CALL_PREVIOUS] = "(dx, dy) GST_CL_FETCH_OF (1, " PIXEL_AT ("dx", "dy") ")",
+  [GST_CL_CALL_STATE] =
+      "(dx, dy) gst_cl_state_at (gst_cl_state, " PIXEL_AT ("dx", "dy") ", gst_cl_size)",
+  [GST_CL_CALL_INPUT] = "(n) ((n) == 0 ? gst_cl_c : GST_CL_PIXEL_OF ((int) (n) + "
+                        "GST_CL_HAS_PREVIOUS, gst_cl_pos.x, gst_cl_pos.y))",
+  [GST_CL_CALL_LOOKUP] = "(table, x) gst_cl_lookup (table, table##_length, x)",
+  [GST_CL_CALL_INPUT_SIZE] = "(n) GST_CL_SIZE_OF (" UNSCALED ")",
+  [GST_CL_CALL_INPUT_AT] =
+      "(n, ...) gst_cl_input_at (GST_CL_ARGS, " UNSCALED ", (int2) (__VA_ARGS__))",
+  [GST_CL_CALL_INPUT_SAMPLE] =
+      "(n, ...) gst_cl_input_sample (GST_CL_ARGS, " UNSCALED ", (float2) (__VA_ARGS__))",
 };
 
-/* What the statements, and the helpers' macros, ask for. */
+/* The function that is being written. */
 typedef struct {
-  GHashTable *reached;
-  /* The names that are used as tables. */
-  GHashTable *indexed;
-  gboolean calls[N_CALLS];
-  gboolean has_state, has_size;
-  guint n_inputs, n_others;
-} Needs;
+  const GstCLNeeds *needs;
+  GstCLHelpers *helpers;
+  GString *params, *locals;
+} Function;
 
 static gint
 compare_names (gconstpointer a, gconstpointer b)
@@ -65,196 +49,173 @@ sorted_names (GHashTable *names)
   return g_list_sort (g_hash_table_get_keys (names), compare_names);
 }
 
-static gboolean
-reaches (const Needs *needs, const gchar *name)
-{
-  return g_hash_table_contains (needs->reached, name);
-}
-
-/* Notes tables, and which inputs are read. A computed number may be any input's. */
 static void
-read_operands (Needs *needs, const GPtrArray *tokens, gboolean directives_only)
+share (Function *function, const gchar *type, const gchar *name)
 {
-  for (guint i = 0; i < tokens->len; i++) {
-    const GstCLToken *token = tokens->pdata[i];
-    const gchar *next = gst_cl_tokens_text (tokens, i + 1);
-    const gchar *operand = gst_cl_tokens_text (tokens, i + 2);
-    guint64 number;
+  gboolean is_hidden = g_str_has_prefix (name, "gst_cl_");
 
-    if (directives_only && !token->in_directive)
-      continue;
-    if (*next == '[')
-      g_hash_table_add (needs->indexed, g_strdup (token->text));
-    if (*next == '(' && needs->calls[CALL_LOOKUP] && g_str_equal (token->text, "lookup"))
-      g_hash_table_add (needs->indexed, g_strdup (operand));
-    if (*next != '(' || !needs->calls[CALL_INPUT] || !g_str_equal (token->text, "input"))
-      continue;
-    if (*gst_cl_tokens_text (tokens, i + 3) == ')' &&
-        g_ascii_string_to_unsigned (operand, 10, 0, G_MAXINT, &number, NULL))
-      needs->n_inputs = MAX (needs->n_inputs, number + 1);
-    else
-      needs->n_others = GST_CL_MAX_PIXEL_INPUTS - 1;
-  }
+  if (!g_hash_table_contains (function->needs->declared, name))
+    gst_cl_helpers_share (function->helpers, type, name, is_hidden);
 }
 
 static void
-read_needs (
-    Needs *needs, const GPtrArray *statements, const GPtrArray *helpers, GHashTable *declared)
+add_param (Function *function, const gchar *type, const gchar *name)
 {
-  g_autoptr (GHashTable) called = gst_cl_names_new ();
+  g_string_append_printf (function->params, ", %s %s", type, name);
+  share (function, type, name);
+}
 
-  gst_cl_tokens_add_used (statements, FALSE, needs->reached);
-  gst_cl_tokens_add_used (helpers, TRUE, needs->reached);
-  gst_cl_tokens_add_called (statements, FALSE, called);
-  gst_cl_tokens_add_called (helpers, TRUE, called);
-  for (guint i = 0; i < N_CALLS; i++)
-    needs->calls[i] = g_hash_table_contains (called, calls[i].name) &&
-        !g_hash_table_contains (declared, calls[i].name);
-  read_operands (needs, statements, FALSE);
-  read_operands (needs, helpers, TRUE);
-
-  needs->n_others = MAX (needs->n_others + 1, needs->n_inputs) - 1 + needs->calls[CALL_PREVIOUS];
-  needs->has_state = needs->calls[CALL_STATE] ||
-      (reaches (needs, "next_state") && !g_hash_table_contains (declared, "next_state"));
-  needs->has_size = reaches (needs, "size") || reaches (needs, "uv") || needs->has_state;
+static void
+add_local (Function *function, const gchar *type, const gchar *name, const gchar *value)
+{
+  g_string_append_printf (function->locals, "  %s %s = %s;\n", type, name, value);
+  share (function, type, name);
 }
 
 static gboolean
-add_uniform (
-    GString *params, const Needs *needs, const gchar *name, const GValue *value, GError **error)
+add_uniform (Function *function, const gchar *name, const GValue *value, GError **error)
 {
+  static const gchar *const types[] = { NULL, "float", "float2", "float3", "float4" };
+  g_autofree gchar *length = g_strconcat (name, "_length", NULL);
   guint count = gst_cl_value_count (value);
 
   if (g_strv_contains (variables, name))
     return GST_CL_FAIL (error, GST_CL_ERROR_SETTINGS,
         "A uniform cannot be called \"%s\": pixel code has a variable of that name", name);
 
-  if (g_hash_table_contains (needs->indexed, name))
-    g_string_append_printf (params, ", global const float *%s, int %s_length", name, name);
-  else if (count == 1)
-    g_string_append_printf (params, ", float %s", name);
-  else if (count >= 2 && count <= 4)
-    g_string_append_printf (params, ", float%u %s", count, name);
-  else
+  if (g_hash_table_contains (function->needs->indexed, name)) {
+    add_param (function, "global const float *", name);
+    add_param (function, "int", length);
+  } else if (count >= 1 && count <= 4) {
+    add_param (function, types[count], name);
+  } else {
     return GST_CL_FAIL (error, GST_CL_ERROR_SETTINGS,
         "The uniform \"%s\" has %u numbers, and pixel code takes one to four. Read more with "
         "lookup(%s, x) or %s[i]",
         name, count, name, name);
+  }
   return TRUE;
 }
 
 /* Only a name that the code has as a token gets in, so a uniform's name never becomes code. */
-static gchar *
-list_params (const Needs *needs, const GstStructure *uniforms, GError **error)
+static gboolean
+add_variables (Function *function, const GstStructure *uniforms, GError **error)
 {
-  g_autoptr (GString) params = g_string_new ("GST_CL_INPUT, float4 c, int2 pos");
+  static const gchar *const counters[][2] = { { "uint", "index" }, { "uint", "iteration" },
+    { "float", "time" } };
+  const GstCLNeeds *needs = function->needs;
   g_autoptr (GList) names = sorted_names (needs->reached);
 
-  if (needs->has_size)
-    g_string_append (params, ", int2 size");
-  if (reaches (needs, "index"))
-    g_string_append (params, ", uint index");
-  if (reaches (needs, "iteration"))
-    g_string_append (params, ", uint iteration");
-  if (reaches (needs, "time"))
-    g_string_append (params, ", float time");
-  if (needs->has_state)
-    g_string_append (params, ", global const float *gst_cl_state, global float *gst_cl_next_state");
+  add_param (function, "int2", "pos");
+  add_local (function, "const int2", "gst_cl_pos", "pos");
+  if (needs->has_size) {
+    add_param (function, "int2", "size");
+    add_local (function, "const int2", "gst_cl_size", "size");
+  }
+  if (gst_cl_needs_reach (needs, "uv"))
+    add_local (function, "float2", "uv", "(convert_float2 (pos) + 0.5f) / convert_float2 (size)");
+  for (guint i = 0; i < G_N_ELEMENTS (counters); i++) {
+    if (gst_cl_needs_reach (needs, counters[i][1]))
+      add_param (function, counters[i][0], counters[i][1]);
+  }
+  if (needs->calls[GST_CL_CALL_INPUT])
+    add_local (function, "const float4", "gst_cl_c", "c");
+  if (needs->has_state) {
+    add_param (function, "global const float *", "gst_cl_state");
+    g_string_append (function->params, ", global float *gst_cl_next_state");
+    g_string_append (function->locals,
+        "  float4 next_state = gst_cl_state_at (gst_cl_state, pos.x, pos.y, size);\n");
+  }
 
   for (GList *name = names; uniforms && name; name = name->next) {
     const GValue *value = gst_structure_get_value (uniforms, name->data);
 
-    if (value && !add_uniform (params, needs, name->data, value, error))
-      return NULL;
+    if (value && !add_uniform (function, name->data, value, error))
+      return FALSE;
   }
-  return g_strdup (params->str);
+  gst_cl_helpers_write_copies (function->helpers, function->locals);
+  return TRUE;
 }
 
-/* Defines the calls that are made, and adds them to `macros`. */
+/* The names that make a helper function need the variables. */
+static GHashTable *
+list_offered (const GstCLNeeds *needs, const GstStructure *uniforms)
+{
+  g_autoptr (GList) names = g_hash_table_get_keys (needs->reached);
+  GHashTable *offered = gst_cl_names_new ();
+
+  for (GList *link = names; link; link = link->next) {
+    const gchar *name = link->data;
+    g_autofree gchar *table = g_str_has_suffix (name, "_length")
+        ? g_strndup (name, strlen (name) - strlen ("_length"))
+        : g_strdup (name);
+    gboolean is_variable = g_strv_contains (variables, name) && !g_str_equal (name, "c") &&
+        !g_str_equal (name, "next_state");
+
+    if (!g_hash_table_contains (needs->declared, name) &&
+        (is_variable ||
+            (uniforms &&
+                (gst_structure_has_field (uniforms, name) ||
+                    gst_structure_has_field (uniforms, table)))))
+      g_hash_table_add (offered, g_strdup (name));
+  }
+  for (guint i = 0; i < GST_CL_N_CALLS; i++) {
+    if (needs->calls[i])
+      g_hash_table_add (offered, g_strdup (gst_cl_call_names[i]));
+  }
+  return offered;
+}
+
+/* Defines the calls that are made for the length of `code`, and undefines `its_macros` after it. */
 static gchar *
-define_calls (const Needs *needs, GHashTable *macros)
+with_calls (const GstCLNeeds *needs, const gchar *code, GHashTable *its_macros)
 {
   GString *text = g_string_new (NULL);
 
-  for (guint i = 0; i < N_CALLS; i++) {
-    if (needs->calls[i]) {
-      g_string_append_printf (text, "#define %s%s\n", calls[i].name, calls[i].macro);
-      g_hash_table_add (macros, g_strdup (calls[i].name));
-    }
+  g_string_printf (text,
+      "#line 1 \"uniforms\"\n#define GST_CL_HAS_PREVIOUS %d\n#define GST_CL_FIRST_UNSCALED %u\n",
+      needs->calls[GST_CL_CALL_PREVIOUS], 1 + needs->n_others);
+  for (guint i = 0; i < GST_CL_N_CALLS; i++) {
+    if (needs->calls[i] && g_hash_table_add (its_macros, g_strdup (gst_cl_call_names[i])))
+      g_string_append_printf (text, "#define %s%s\n", gst_cl_call_names[i], macros[i]);
   }
+  g_string_append_printf (
+      text, "%s#undef GST_CL_HAS_PREVIOUS\n#undef GST_CL_FIRST_UNSCALED\n", code);
+
+  g_autoptr (GList) names = sorted_names (its_macros);
+  for (GList *name = names; name; name = name->next)
+    g_string_append_printf (text, "#undef %s\n", (const gchar *) name->data);
   return g_string_free (text, FALSE);
 }
 
 static gchar *
-write_body (const gchar *statements, const Needs *needs, GHashTable *macros)
+write_body (const Function *function, const gchar *statements)
 {
-  g_autoptr (GList) names = sorted_names (macros);
-  GString *body = g_string_new ("{\n  const int2 gst_cl_pos = pos;\n");
-
-  if (needs->has_size)
-    g_string_append (body, "  const int2 gst_cl_size = size;\n");
-  if (reaches (needs, "uv"))
-    g_string_append (
-        body, "  float2 uv = (convert_float2 (pos) + 0.5f) / convert_float2 (size);\n");
-  if (needs->calls[CALL_INPUT])
-    g_string_append_printf (body,
-        "  const float4 gst_cl_c = c;\n  const int gst_cl_has_previous = %d;\n",
-        needs->calls[CALL_PREVIOUS]);
-  if (needs->has_state)
-    g_string_append (
-        body, "  float4 next_state = gst_cl_state_at (gst_cl_state, pos.x, pos.y, size);\n");
-  /* The semicolon follows the statements' last line, so that an error there has that number. */
-  g_string_append_printf (body, "  {%.*s ;\n  }\n", (gint) strlen (statements) - 1, statements);
-  if (needs->has_state)
-    g_string_append (body,
-        "  ((global float4 *) gst_cl_next_state)"
-        "[(size_t) gst_cl_pos.y * gst_cl_size.x + gst_cl_pos.x] = next_state;\n");
-  g_string_append (body, "  return c;\n}\n");
-  for (GList *name = names; name; name = name->next)
-    g_string_append_printf (body, "#undef %s\n", (const gchar *) name->data);
-  return g_string_free (body, FALSE);
-}
-
-/* Cuts what follows the last token of code, which may be a // comment. */
-static gchar *
-trim_statements (const gchar *statements, const GPtrArray *tokens)
-{
+  const GPtrArray *tokens = function->needs->statements;
   const GstCLToken *last = tokens->pdata[tokens->len - 1];
+  /* What follows the last token of code may be a // comment. */
+  g_autofree gchar *trimmed = g_strndup (statements, last->end);
+  g_autofree gchar *code = gst_cl_helpers_rewrite (function->helpers, trimmed, tokens);
 
-  return g_strdup_printf ("%.*s\n%s", (gint) last->end, statements, last->in_directive ? "\n" : "");
+  /* The semicolon follows the statements' last line, so that an error there has that number. */
+  return g_strdup_printf ("{\n%s  {%s%s ;\n  }\n%s  return c;\n}\n", function->locals->str, code,
+      last->in_directive ? "\n" : "",
+      function->needs->has_state
+          ? "  ((global float4 *) gst_cl_next_state)"
+            "[(size_t) gst_cl_pos.y * gst_cl_size.x + gst_cl_pos.x] = next_state;\n"
+          : "");
 }
 
-/* A guess, from the operators and calls that are written out. A loop may do far more. */
-static guint
-estimate_cost (const GPtrArray *tokens)
+static gchar *
+write_library (const Function *function, const gchar *source)
 {
-  static const gchar *const cheap[] = { "if", "return", "float", "int", "abs", "fabs", "min", "max",
-    "fmin", "fmax", "clamp", "mix", "mad", "step", "select", "dot", "at", "sample", "input", NULL };
-  guint cost = 0;
+  if (g_hash_table_size (function->helpers->functions) == 0)
+    return g_strdup (source);
 
-  for (guint i = 0; i < tokens->len; i++) {
-    const GstCLToken *token = tokens->pdata[i];
-    const gchar *text = token->text;
-
-    if (g_str_equal (text, "for") || g_str_equal (text, "while") || g_str_equal (text, "goto"))
-      cost += LOOP_COST;
-    else if (g_ascii_isalpha (*text) && *gst_cl_tokens_text (tokens, i + 1) == '(')
-      cost += g_strv_contains (cheap, text) ? 2 : CALL_COST;
-    else if (strchr ("+-*/?[", *text))
-      cost += strchr ("/[", *text) ? 4 : 1;
-  }
-  return MIN (cost, G_MAXUINT16);
-}
-
-static guint
-count_taps (const GPtrArray *tokens)
-{
-  guint taps = 0;
-
-  for (guint i = 0; i < tokens->len; i++)
-    taps += g_str_equal (gst_cl_tokens_text (tokens, i), "at") +
-        4 * g_str_equal (gst_cl_tokens_text (tokens, i), "sample");
-  return taps;
+  g_autoptr (GHashTable) none = gst_cl_names_new ();
+  g_autofree gchar *code =
+      gst_cl_helpers_rewrite (function->helpers, source, function->needs->helpers);
+  return with_calls (function->needs, code, none);
 }
 
 static gchar *
@@ -267,64 +228,57 @@ name_function (const gchar *const *texts)
   return g_strdup_printf ("gst_cl_pixel_%.32s", g_checksum_get_string (sum));
 }
 
-/* `statements` and `helpers` are as gstclsource.h gives them. */
+static GstCLUserCode *
+describe (const GstCLNeeds *needs, const gchar *flags)
+{
+  GstCLUserCode *user = g_new0 (GstCLUserCode, 1);
+
+  user->flags = g_strdup (flags);
+  user->declared = g_hash_table_ref (needs->declared);
+  user->used = gst_cl_names_new ();
+  user->has_previous = needs->calls[GST_CL_CALL_PREVIOUS];
+  user->has_state = needs->has_state;
+  user->sets_alpha = needs->sets_alpha;
+  user->reads_elsewhere = needs->calls[GST_CL_CALL_SAMPLE] || needs->calls[GST_CL_CALL_INPUT_AT] ||
+      needs->calls[GST_CL_CALL_INPUT_SAMPLE] || user->has_previous || user->has_state;
+  user->n_inputs = needs->n_inputs;
+  user->n_unscaled = needs->n_unscaled;
+  gst_cl_tokens_add_used (needs->helpers, FALSE, user->used);
+  gst_cl_tokens_add_used (needs->statements, FALSE, user->used);
+  return user;
+}
+
+/* `statements` and `source` are as gstclsource.h gives them. */
 GstCLOp *
-gst_cl_pixel_op_new (const gchar *statements, const gchar *helpers, const gchar *flags,
+gst_cl_pixel_op_new (const gchar *statements, const gchar *source, const gchar *flags,
     const GstStructure *uniforms, GError **error)
 {
-  g_autoptr (GPtrArray) statement_tokens = gst_cl_tokens_new (statements);
-  g_autoptr (GPtrArray) helper_tokens = gst_cl_tokens_new (helpers);
-  g_autoptr (GHashTable) reached = gst_cl_names_new ();
-  g_autoptr (GHashTable) indexed = gst_cl_names_new ();
-  g_autoptr (GHashTable) declared = gst_cl_names_new ();
-  Needs needs = { reached, indexed };
+  g_auto (GstCLNeeds) needs = { 0 };
 
-  gst_cl_tokens_add_declared (helper_tokens, declared);
-  read_needs (&needs, statement_tokens, helper_tokens, declared);
-  if (needs.n_inputs > GST_CL_MAX_PIXEL_INPUTS) {
-    g_set_error (error, GST_CL_ERROR_SETTINGS,
-        "The code reads input(%u), and pixel code has at most %d inputs. A kernel has more",
-        needs.n_inputs - 1, GST_CL_MAX_PIXEL_INPUTS);
-    return NULL;
-  }
-
-  g_autofree gchar *params = list_params (&needs, uniforms, error);
-  if (!params)
+  if (!gst_cl_needs_read (&needs, statements, source, error))
     return NULL;
 
-  GstCLUserCode *user = g_new0 (GstCLUserCode, 1);
-  user->flags = g_strdup (flags);
-  user->declared = g_steal_pointer (&declared);
-  user->used = gst_cl_names_new ();
-  user->has_previous = needs.calls[CALL_PREVIOUS];
-  user->has_state = needs.has_state;
-  user->n_inputs = needs.n_inputs;
-  gst_cl_tokens_add_used (helper_tokens, FALSE, user->used);
-  gst_cl_tokens_add_used (statement_tokens, FALSE, user->used);
+  g_autoptr (GHashTable) offered = list_offered (&needs, uniforms);
+  g_autoptr (GString) params = g_string_new ("GST_CL_INPUT, float4 c"),
+                      locals = g_string_new (NULL);
+  g_auto (GstCLHelpers) helpers = { 0 };
+  Function function = { &needs, &helpers, params, locals };
 
-  g_autoptr (GHashTable) macros = gst_cl_names_new ();
-  g_autofree gchar *defines = define_calls (&needs, macros);
-  gst_cl_tokens_add_macros (statement_tokens, macros);
+  gst_cl_helpers_init (&helpers, needs.helpers, needs.outline, offered);
+  if (!add_variables (&function, uniforms, error))
+    return NULL;
 
-  g_autofree gchar *trimmed = trim_statements (statements, statement_tokens);
-  g_autofree gchar *body = write_body (trimmed, &needs, macros);
-  g_autofree gchar *function =
-      name_function ((const gchar *[]){ params, body, helpers, flags, NULL });
-  user->prototype = g_strdup_printf ("GST_CL_INLINE float4 %s (%s)", function, params);
-  user->definition =
-      g_strdup_printf ("#line 1 \"uniforms\"\n%s%s\n%s", defines, user->prototype, body);
+  g_autofree gchar *body = write_body (&function, statements);
+  g_autofree gchar *library = write_library (&function, source);
+  g_autofree gchar *name =
+      name_function ((const gchar *[]){ params->str, body, library, flags, NULL });
+  g_autoptr (GHashTable) its_macros = gst_cl_names_new ();
+  GstCLUserCode *user = describe (&needs, flags);
 
-  gboolean gathers = needs.calls[CALL_AT] || needs.calls[CALL_SAMPLE];
-  gboolean loops = reaches (&needs, "for") || reaches (&needs, "while");
-  GstCLOpTraits traits = { GST_CL_OP_POINT,
-    .cost = 1 + estimate_cost (statement_tokens) + estimate_cost (helper_tokens),
-    .n_inputs = 1 + needs.n_others };
+  user->prototype = g_strdup_printf ("GST_CL_INLINE float4 %s (%s)", name, params->str);
+  gst_cl_tokens_add_macros (needs.statements, its_macros);
 
-  if (gathers) {
-    traits.kind = GST_CL_OP_GATHER;
-    traits.flags = loops ? GST_CL_OP_WIDE : 0;
-    traits.taps =
-        (count_taps (statement_tokens) + count_taps (helper_tokens)) * (loops ? LOOP_TAPS : 1);
-  }
-  return gst_cl_op_new (traits, function, helpers, user);
+  g_autofree gchar *definition = g_strconcat (user->prototype, "\n", body, NULL);
+  user->definition = with_calls (&needs, definition, its_macros);
+  return gst_cl_op_new (gst_cl_needs_get_traits (&needs), name, library, user);
 }

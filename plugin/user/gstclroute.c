@@ -7,6 +7,8 @@
 #include "base/gstclscale.h"
 #include "graph/gstclcost.h"
 #include "graph/gstclscheduler.h"
+#include "gstcladvice.h"
+#include "gstclresult.h"
 
 typedef struct {
   GstCLRunnable *runnable;
@@ -14,12 +16,38 @@ typedef struct {
   GstCLPlan *before[GST_CL_MAX_INPUTS], *after;
   /* For pixel code, between those. */
   GstCLStep *step;
+  cl_kernel handle;
 } Route;
 
 static GstCLFrameInfo
 in_floats (const GstCLFrameInfo *info)
 {
   return gst_cl_frame_info_in_floats (info, info->width, info->height);
+}
+
+static gboolean
+takes_codes (const GstCLBoundKernel *kernel)
+{
+  return kernel->kernel->reads_codes || kernel->kernel->writes_codes;
+}
+
+static GstCLFrameInfo
+in_rgba (const GstCLBoundKernel *kernel, const GstCLFrameInfo *info)
+{
+  GstCLFrameInfo rgba = in_floats (info);
+
+  if (takes_codes (kernel) && !gst_cl_format_is_float (info->format))
+    rgba.format = gst_cl_format_find (info->format->depth > 8 ? "RGBA64_LE" : "RGBA");
+  return gst_cl_frame_info_resized (&rgba, info->width, info->height);
+}
+
+/* The images of a format such as YUY2 are floats, which have no codes. */
+static GstCLFrameInfo
+with_codes (const GstCLBoundKernel *kernel, const GstCLFrameInfo *info)
+{
+  return takes_codes (kernel) && gst_cl_image_view_format (info->format) != info->format
+      ? in_rgba (kernel, info)
+      : *info;
 }
 
 static gboolean
@@ -56,8 +84,12 @@ static GstCLFrameInfo
 view_for_kernel (const GstCLBoundKernel *kernel, GstCLFrameInfo *seen, const GstCLFrameInfo *out)
 {
   gboolean by_plane = TRUE;
-  GstCLFrameInfo made = *out;
+  GstCLFrameInfo made = is_image (kernel, GST_CL_ROLE_OUTPUT, 0) ? with_codes (kernel, out) : *out;
 
+  for (guint i = 0; i < kernel->n_inputs; i++) {
+    if (is_image (kernel, GST_CL_ROLE_INPUT, i))
+      seen[i] = with_codes (kernel, &seen[i]);
+  }
   if (!gst_cl_bound_kernel_find (kernel, GST_CL_ROLE_OUTPUT, 0))
     return seen[0];
   for (guint i = 0; i < kernel->n_inputs && is_image (kernel, GST_CL_ROLE_OUTPUT, 0); i++)
@@ -66,15 +98,15 @@ view_for_kernel (const GstCLBoundKernel *kernel, GstCLFrameInfo *seen, const Gst
 
   if (by_plane) {
     /* The kernel knows nothing of a change of range or matrix. */
-    if (kernel->n_inputs > 0 && seen[0].format == out->format)
+    if (kernel->n_inputs > 0 && seen[0].format == made.format)
       made.color = seen[0].color;
     return made;
   }
   for (guint i = 0; i < kernel->n_inputs; i++) {
     if (is_image (kernel, GST_CL_ROLE_INPUT, i) && !is_one_rgb_image (&seen[i]))
-      seen[i] = in_floats (&seen[i]);
+      seen[i] = in_rgba (kernel, &seen[i]);
   }
-  return is_one_rgb_image (out) ? made : in_floats (out);
+  return is_one_rgb_image (out) ? made : in_rgba (kernel, out);
 }
 
 static GstCLPlan *
@@ -137,6 +169,61 @@ check_frames (const GstCLPlan *plan, const GstCLBoundKernel *kernel, const GstCL
           kernel->options.planes);
 }
 
+/* The kernel as built for the codes of its images of 16 bits. */
+static cl_kernel
+find_handle (const GstCLPlan *plan, const GstCLBoundKernel *kernel, const GstCLFrameInfo *seen,
+    const GstCLFrameInfo *made, GError **error)
+{
+  guint depth = 0;
+
+  for (guint i = 0; i <= kernel->n_inputs; i++) {
+    gboolean is_input = i < kernel->n_inputs;
+    const GstCLFormat *format = is_input ? seen[i].format : made->format;
+
+    if (format->type != GST_CL_SAMPLE_U16 ||
+        !(is_input ? kernel->kernel->reads_codes && is_image (kernel, GST_CL_ROLE_INPUT, i)
+                   : takes_codes (kernel) && is_image (kernel, GST_CL_ROLE_OUTPUT, 0)))
+      continue;
+    if (depth && depth != format->depth) {
+      g_set_error (error, GST_CL_ERROR_SETTINGS,
+          "The kernel takes images as integers, so they cannot have both %u and %u bits. Convert "
+          "one of them",
+          depth, format->depth);
+      return NULL;
+    }
+    depth = format->depth;
+  }
+  return gst_cl_kernel_get_handle (kernel->kernel, -depth % 8, plan->common->client, error);
+}
+
+/* Why regions cannot be trusted to follow the picture, or NULL. */
+static const gchar *
+find_doubt (const GstCLRunnable *runnable)
+{
+#define REMEDY "so regions may be in the wrong place. Set keeps-geometry=true if it does not."
+  if (runnable->keeps_geometry)
+    return NULL;
+  if (runnable->kernel && gst_cl_bound_kernel_find (runnable->kernel, GST_CL_ROLE_OUTPUT, 0))
+    return "A kernel can move the picture, " REMEDY;
+  if (runnable->step && runnable->step->op->user->reads_elsewhere)
+    return "Code that reads other places or earlier frames can move the picture, " REMEDY;
+  return NULL;
+#undef REMEDY
+}
+
+/* Where the code puts the picture of one of the plan's inputs. */
+static GstCLPlacement
+place_input (const GstCLPlan *plan, const GstCLRunnable *runnable, guint input)
+{
+  GstCLPlacement placement = gst_cl_placement_stretch (&plan->in[input], plan->out, 1);
+
+  /* at() is taken to read the nearest neighbours. */
+  if (runnable->step && gst_cl_op_is (runnable->step->op, GST_CL_OP_GATHER))
+    gst_cl_placement_then (&placement, gst_cl_placement_smear (1));
+  placement.doubt = find_doubt (runnable);
+  return placement;
+}
+
 static void
 route_free (Route *route)
 {
@@ -172,16 +259,18 @@ gst_cl_route_plan (GstCLPlan *plan, GstCLRunnable *runnable, GError **error)
     route->step = gst_cl_step_copy (runnable->step, &seen[0], out);
   else
     made = runnable->kernel ? view_for_kernel (runnable->kernel, seen, out) : seen[0];
-  if (runnable->kernel && !check_frames (plan, runnable->kernel, seen, &made, error))
+  if (runnable->kernel &&
+      (!check_frames (plan, runnable->kernel, seen, &made, error) ||
+          !(route->handle = find_handle (plan, runnable->kernel, seen, &made, error))))
     return FALSE;
+  gst_cl_advise_on_frames (plan->common, runnable, seen, &made);
 
   for (guint i = 0; i < plan->n_inputs; i++) {
     route->before[i] = plan_between (plan->common, &plan->in[i], &seen[i], error);
     if (!route->before[i])
       return FALSE;
+    plan->placements[i] = place_input (plan, runnable, i);
   }
-  if (plan->n_inputs > 0)
-    plan->placement = gst_cl_placement_stretch (plan->in, out);
   route->after = plan_between (plan->common, &made, out, error);
   return route->after != NULL;
 }
@@ -219,22 +308,43 @@ run_code (const Route *route, GstCLRun *run, GError **error)
                      : gst_cl_node_ref (run->inputs[0]);
 }
 
-/* *result is set if the code is a kernel that has one. */
+static gboolean
+publish_result (GstCLRun *run, GstBuffer *output, GError **error)
+{
+  g_autoptr (GstCLNode) result = g_steal_pointer (&run->result);
+
+  return !result ||
+      gst_cl_result_publish (run->common, output, result,
+          gst_cl_bound_kernel_find (run->runnable->kernel, GST_CL_ROLE_RESULT, 0)->type.scalar,
+          error);
+}
+
+/* As GstCLFilterFuncs.process(). */
 GstCLNode *
 gst_cl_route_run (const GstCLPlan *plan, GstCLNode *const *inputs, GstCLState *state,
-    GBytes **result, GError **error)
+    GstBuffer *input, GstBuffer *output, GError **error)
 {
   const Route *route = plan->data;
-  GstCLRun run = { plan->common, route->runnable, state, .out = route->after->in };
+  guint n_unscaled = route->step ? route->step->op->user->n_unscaled : 0;
+  GstCLNode *unscaled[GST_CL_MAX_OP_INPUTS] = { NULL };
+  GstCLRun run = { plan->common, route->runnable, state, input, .unscaled = unscaled,
+    route->after->in, route->handle };
 
-  for (guint i = 0; i < plan->n_inputs; i++)
-    run.inputs[i] = gst_cl_plan_apply (route->before[i], &inputs[i]);
+  for (guint i = 0; i < plan->n_inputs; i++) {
+    /* It is read twice, and should be computed once. */
+    if (i < n_unscaled)
+      unscaled[i] = gst_cl_node_store (inputs[i]);
+    run.inputs[i] =
+        gst_cl_plan_apply (route->before[i], i < n_unscaled ? &unscaled[i] : &inputs[i]);
+  }
   if (plan->n_inputs == 0)
     run.inputs[0] = gst_cl_node_new_blank (run.out->width, run.out->height);
 
   g_autoptr (GstCLNode) made = run_code (route, &run, error);
   for (guint i = 0; i < MAX (plan->n_inputs, 1); i++)
     gst_cl_node_unref (run.inputs[i]);
-  *result = run.result;
-  return made ? gst_cl_plan_apply (route->after, &made) : NULL;
+  for (guint i = 0; i < n_unscaled; i++)
+    gst_cl_node_unref (unscaled[i]);
+  return made && publish_result (&run, output, error) ? gst_cl_plan_apply (route->after, &made)
+                                                      : NULL;
 }

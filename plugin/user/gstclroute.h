@@ -9,4 +9,4 @@ gboolean gst_cl_route_check_inputs (const GstCLRunnable *runnable, guint n_input
 gboolean gst_cl_route_plan (GstCLPlan *plan, GstCLRunnable *runnable, GError **error);
 void gst_cl_route_foresee (GstCLPlan *plan);
 GstCLNode *gst_cl_route_run (const GstCLPlan *plan, GstCLNode *const *inputs, GstCLState *state,
-    GBytes **result, GError **error);
+    GstBuffer *input, GstBuffer *output, GError **error);

@@ -115,6 +115,13 @@ rig_play (Rig *rig)
   }
 }
 
+/* For a pipeline whose further complaints are of no interest. */
+void
+rig_stop_and_forget (Rig *rig)
+{
+  gst_element_set_state (rig->pipeline, GST_STATE_NULL);
+}
+
 void
 rig_free (Rig *rig)
 {

@@ -31,6 +31,7 @@ Rig *rig_new (const gchar *format, ...) G_GNUC_PRINTF (1, 2);
 void rig_play (Rig *rig);
 gboolean rig_has_complaint (Rig *rig);
 void rig_assert_no_complaint (Rig *rig);
+void rig_stop_and_forget (Rig *rig);
 void rig_free (Rig *rig);
 
 void rig_push (Rig *rig, const GstVideoInfo *info, GstBuffer *buffer);

@@ -1,0 +1,43 @@
+/* A placement says where a filter puts its input's picture, so that regions can follow it. */
+#pragma once
+
+#include "gstclregion.h"
+
+typedef struct {
+  /* Where a point of the input lands in the output: coordinate i is row i times (x, y, 1). */
+  gdouble m[2][3];
+  /* How far around that point, in pixels of the input, its colour may also show. */
+  gdouble smear;
+  /* Optional, for lines that do not stay straight or parallel. It moves the point further. It
+   * returns 1, or -1 for a point behind a horizon, or 0 for one that may show in several places. */
+  gint (*bend) (gconstpointer data, gdouble *x, gdouble *y);
+  gconstpointer bend_data;
+  /* Set if all this is only a guess: a sentence that says why, and what the user can do. */
+  const gchar *doubt;
+} GstCLPlacement;
+
+/* The least and the greatest coordinate along each axis. */
+typedef struct {
+  gdouble low[2], high[2];
+  /* Whether all of the region is within them. */
+  gboolean is_whole;
+} GstCLBounds;
+
+static inline GstCLPlacement
+gst_cl_placement_shift (gdouble x, gdouble y)
+{
+  return (GstCLPlacement){ { { 1, 0, x }, { 0, 1, y } } };
+}
+
+/* For a filter that leaves the picture where it is, and reads neighbours so far away. */
+static inline GstCLPlacement
+gst_cl_placement_smear (gdouble distance)
+{
+  return (GstCLPlacement){ { { 1 }, { 0, 1 } }, distance };
+}
+
+GstCLPlacement gst_cl_placement_stretch (
+    const GstCLFrameInfo *in, const GstCLFrameInfo *out, gdouble taps_aside);
+void gst_cl_placement_then (GstCLPlacement *placement, GstCLPlacement next);
+GstCLBounds gst_cl_placement_find_bounds (
+    const GstCLPlacement *placement, const GstCLRegion *region, gdouble margin, guint n_pieces);

@@ -1,0 +1,7 @@
+/* Warnings about users' code that runs, and probably not as its author meant. */
+#pragma once
+
+#include "gstclrun.h"
+
+void gst_cl_advise_on_frames (GstCLCommon *common, const GstCLRunnable *runnable,
+    const GstCLFrameInfo *seen, const GstCLFrameInfo *made);
