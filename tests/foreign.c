@@ -60,6 +60,7 @@ check_complaint (const gchar *elements, const gchar *format, GstMessageType type
   rig_expect_message (rig, type, "it", words, more_words, NULL);
   if (type == GST_MESSAGE_WARNING)
     gst_buffer_unref (rig_pull (rig));
+  rig_stop_and_forget (rig);
 }
 
 GST_START_TEST (integer_reads_and_writes_see_the_formats_codes)
@@ -155,6 +156,7 @@ GST_START_TEST (packed_rows_suit_a_kernel_with_no_stride)
   gst_buffer_unref (rig_process (padded, &info, input));
   rig_expect_message (padded, GST_MESSAGE_WARNING, "it", "no stride", "packed-rows=true", NULL);
   rig_expect_message (padded, GST_MESSAGE_WARNING, "it", "unwritten", NULL);
+  rig_stop_and_forget (padded);
 }
 GST_END_TEST
 
@@ -194,14 +196,22 @@ GST_START_TEST (a_kernel_that_does_not_fit_the_format_is_found_out)
 
   check_complaint (sixteen, "NV12", GST_MESSAGE_ERROR, "past the end", "pixels-per-item");
   check_complaint (spaced, "NV12", GST_MESSAGE_WARNING, "plane 1 unwritten", "NV12");
-  check_complaint (TEXTBOOK ("uchar4"), "GRAY8", GST_MESSAGE_ERROR, "past the end", "uchar4");
-  check_complaint (
-      TEXTBOOK ("uchar"), "RGBA", GST_MESSAGE_WARNING, "unwritten", "4 bytes for a pixel");
-  check_complaint (KERNEL ("global const uchar4 *src, global uchar4 *dst", "dst[p.x] = src[p.x];"),
+  check_complaint (KERNEL ("global uchar4 *dst, int width", "dst[p.y * width + p.x] = 0;"), "GRAY8",
+      GST_MESSAGE_ERROR, "past the end", "format=RGBA");
+  check_complaint (TEXTBOOK ("uchar4") " format=RGBA", "GRAY8", GST_MESSAGE_WARNING,
+      "\"in\" is a uchar4*", "(memory:CLMemory),format=RGBA");
+  check_complaint (KERNEL ("global const uchar *src, global uchar *dst, int width",
+                       "dst[p.y * width + p.x] = src[3 * (p.y * width + p.x)];"),
+      "GRAY8", GST_MESSAGE_WARNING, "reads past the end", "more bytes a pixel");
+  check_complaint (KERNEL (IMAGES, "write_imagef (b, p, read_imagef (a, p).z);"), "I420",
+      GST_MESSAGE_WARNING, "each plane of I420", "planes=7");
+  check_complaint (TEXTBOOK ("uchar"), "RGBA", GST_MESSAGE_WARNING, "unwritten", "format=GRAY8");
+  check_complaint ("clfilter name=it source=\"kernel void k (global uchar4 *dst) { "
+                   "dst[get_global_id (0)] = 0; }\"",
       "RGBA", GST_MESSAGE_WARNING, "unwritten", "get_global_id(1)");
   check_complaint (KERNEL ("global const float *src, global uchar4 *dst, int width",
                        "dst[p.y * width + p.x] = src[p.x] > 0;"),
-      "RGBA", GST_MESSAGE_WARNING, "\"src\" is a float*", "RGBA_F32LE");
+      "RGBA", GST_MESSAGE_WARNING, "\"src\" is a float*", "GRAY_F32LE");
 }
 GST_END_TEST
 

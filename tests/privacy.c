@@ -51,7 +51,7 @@ static const gchar *const variants[][2] = {
   { "clmultifilter", "pixel=\"c = (c + input(1)) / 2\"" },
   { "clcompositor", "sink_1::xpos=13 sink_1::ypos=5 sink_1::alpha=0.5" },
   { "clcompositor", "sink_1::width=31 sink_1::height=23" },
-  { "clredact", "mode=fill regions=\"<2,2,9,9>\"" },
+  { "clredact", "mode=fill labels=none regions=\"<2,2,9,9>\"" },
   /* Stock elements that drop the regions, and that scale them. */
   { "clupload", "! cldownload ! videoconvert ! videoflip video-direction=90r ! clupload" },
   { "clupload", "! cldownload ! videoscale ! video/x-raw,width=90,height=90 ! clupload" },
@@ -165,7 +165,7 @@ detect (GstPad *pad, GstPadProbeInfo *probe, gpointer data)
   Detector *detector = data;
   GstBuffer *frame = probe->data;
   gint64 number = (gint64) GST_BUFFER_OFFSET (frame);
-  g_autoptr (GRand) dice = g_rand_new_with_seed (detector->graph->seed * 1000 + number);
+  g_autoptr (GRand) dice = g_rand_new_with_seed (detector->graph->seed * 1000 + (guint32) number);
   g_autoptr (GstCaps) caps = gst_pad_get_current_caps (pad);
   gint fate = g_rand_int_range (dice, 0, 10);
   GstVideoInfo info;
@@ -215,7 +215,7 @@ collect (Rig *rig, GPtrArray *samples)
   }
 }
 
-/* The first segment, then an earlier one at twice the rate, then one backwards. */
+/* The first segment, then an earlier one at twice the rate, then one backwards unless it mixes. */
 static GPtrArray *
 play (const Graph *graph, const gchar *color)
 {
@@ -236,7 +236,7 @@ play (const Graph *graph, const gchar *color)
 
   gst_pad_add_probe (GST_BASE_TRANSFORM_SINK_PAD (rig_element (rig, "regions")),
       GST_PAD_PROBE_TYPE_BUFFER, detect, &detector, NULL);
-  for (guint i = 0; i < G_N_ELEMENTS (segments) - graph->mixes; i++) {
+  for (guint i = 0; i < (graph->mixes ? 2 : 3); i++) {
     GstEvent *seek =
         gst_event_new_seek (segments[i][0], GST_FORMAT_TIME, GST_SEEK_FLAG_FLUSH, GST_SEEK_TYPE_SET,
             FRAME (segments[i][1]), GST_SEEK_TYPE_SET, FRAME (segments[i][1] + LENGTH));

@@ -13,6 +13,8 @@ typedef struct {
   gchar *name;
   /* FALSE if GST_CL_FUSE=0. */
   gboolean fuses;
+  /* Set while its launches and allocations are for no frame, and so are left out of `stats`. */
+  _Atomic gboolean is_uncounted;
   /* From submitting to ending, of the job that ended last. */
   _Atomic gint64 last_job_us;
   /* NULL unless the stream is live. The streaming thread changes it under the context's graph lock.

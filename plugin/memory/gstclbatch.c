@@ -165,7 +165,8 @@ add_trace (GstCLBatch *batch, GstCLTrace trace, gchar *elements)
 void
 gst_cl_batch_count_launch (GstCLBatch *batch, gchar *elements)
 {
-  batch->client->context->counts[GST_CL_COUNT_LAUNCHES] += !batch->error;
+  batch->client->context->counts[GST_CL_COUNT_LAUNCHES] +=
+      !batch->error && !batch->client->is_uncounted;
   add_trace (batch, (GstCLTrace){ 0 }, elements);
 }
 

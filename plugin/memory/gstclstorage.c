@@ -240,7 +240,7 @@ gst_cl_storage_new_object (GstCLClient *client, cl_mem object)
 static GstCLStorage *
 table_new (GstCLClient *client, cl_mem object)
 {
-  client->context->counts[GST_CL_COUNT_ALLOCATIONS]++;
+  client->context->counts[GST_CL_COUNT_ALLOCATIONS] += !client->is_uncounted;
   return gst_cl_storage_new_object (client, object);
 }
 

@@ -1,6 +1,10 @@
 /* Compares what code seems to expect with the frames that it gets. */
 #include "gstcladvice.h"
 
+#define CONVERT_TO \
+  "put \"clconvert ! " \
+  "video/x-raw(" GST_CAPS_FEATURE_MEMORY_CL "),format=%s\" before the element"
+
 static gboolean
 takes_a_stride (const GstCLBoundKernel *bound)
 {
@@ -26,18 +30,63 @@ has_padded_rows (
   return FALSE;
 }
 
+/* The format whose pixels are what the pointer points at, or NULL. */
+static const gchar *
+guess_format (const GstCLArgument *argument)
+{
+  if (argument->type.scalar && argument->type.scalar->is_float)
+    return argument->type.width == 1 ? "GRAY_F32LE"
+        : argument->type.width == 2  ? "RG_F32LE"
+                                     : "RGBA_F32LE";
+  return argument->size == 1 ? "GRAY8"
+      : argument->size == 2  ? "GRAY16_LE"
+      : argument->size == 4  ? "RGBA"
+      : argument->size == 8  ? "RGBA64_LE"
+                             : NULL;
+}
+
+/* What to change, for a kernel whose pointer does not cover the frame as it should. */
+gchar *
+gst_cl_advice_get_remedy (
+    const GstCLBoundKernel *bound, const GstCLArgument *argument, const GstCLFrameInfo *info)
+{
+  const gchar *format = guess_format (argument);
+
+  if (bound->kernel->ignores_rows)
+    return g_strdup ("It asks only for get_global_id(0), and the launch has two dimensions. Use "
+                     "get_global_id(1) * get_global_size(0) + get_global_id(0) in its place, with "
+                     "packed-rows=true");
+  if (format && !g_str_equal (format, info->format->name))
+    return g_strdup_printf (
+        "\"%s\" is a %s, and points at %s. If the kernel was written for %s, " CONVERT_TO
+        ". If each work-item makes several pixels, set pixels-per-item",
+        argument->name, argument->type_name, info->format->name, format, format);
+  return g_strdup_printf (
+      "It should write each pixel of \"%s\" and no other, with get_global_id(0) for the column "
+      "and get_global_id(1) for the row. If each work-item makes several pixels, set "
+      "pixels-per-item",
+      argument->name);
+}
+
 static void
 advise_on_pointer (GstCLCommon *common, const GstCLBoundKernel *bound,
     const GstCLArgument *argument, const GstCLFrameInfo *info, gboolean is_input)
 {
   const GstCLFormat *format = info->format;
   const GstCLScalar *scalar = argument->type.scalar;
+  gboolean wants_floats = scalar && scalar->is_float && format->type != GST_CL_SAMPLE_F32;
+  gboolean is_wider = argument->size >
+      (gsize) bound->options.pixels_per_item * gst_cl_format_unit_bytes (format, 0);
 
-  if (scalar && scalar->is_float && format->type != GST_CL_SAMPLE_F32)
+  if (is_input && (wants_floats || is_wider) && guess_format (argument))
     gst_cl_common_warn_once (common,
-        "\"%s\" is a %s, but points at the bytes of %s. For floats, %s RGBA_F32LE or GRAY_F32LE",
-        argument->name, argument->type_name, format->name,
-        is_input ? "put clconvert and caps before the element, with the format" : "set format to");
+        "\"%s\" is a %s, but points at the bytes of %s. If the kernel was written for "
+        "%s, " CONVERT_TO,
+        argument->name, argument->type_name, format->name, guess_format (argument),
+        guess_format (argument));
+  else if (wants_floats)
+    gst_cl_common_warn_once (common, "\"%s\" is a %s, but points at the bytes of %s. Set format=%s",
+        argument->name, argument->type_name, format->name, guess_format (argument));
   if (!takes_a_stride (bound) && has_padded_rows (bound, argument, info))
     gst_cl_common_warn_once (common,
         "The kernel takes no stride, and rows are padded to a multiple of 128 bytes. If it finds a "
@@ -62,6 +111,21 @@ advise_on_frame (GstCLCommon *common, const GstCLBoundKernel *bound, GstCLRole r
         is_input ? "read" : "write");
 }
 
+/* A kernel that takes `plane`, or is told which planes, knows of them. */
+static void
+advise_on_planes (GstCLCommon *common, const GstCLBoundKernel *bound, const GstCLFrameInfo *seen)
+{
+  const GstCLArgument *input = gst_cl_bound_kernel_find (bound, GST_CL_ROLE_INPUT, 0);
+
+  if (input && input->n_dimensions > 0 && bound->kernel->names_blue && seen->format->planes[1] &&
+      !seen->format->planes[3] && bound->options.planes == 15 &&
+      !gst_cl_bound_kernel_find (bound, GST_CL_ROLE_PLANE, -1))
+    gst_cl_common_warn_once (common,
+        "The kernel names a third channel, and runs on each plane of %s by itself. If it was "
+        "written for RGB, " CONVERT_TO ". If not, set planes=%u",
+        seen->format->name, "RGBA", (1U << gst_cl_format_n_planes (seen->format)) - 1);
+}
+
 /* `seen` is the inputs as the code gets them, and `made` what it writes. */
 void
 gst_cl_advise_on_frames (GstCLCommon *common, const GstCLRunnable *runnable,
@@ -74,6 +138,7 @@ gst_cl_advise_on_frames (GstCLCommon *common, const GstCLRunnable *runnable,
         made->format->name);
   if (!runnable->kernel)
     return;
+  advise_on_planes (common, runnable->kernel, seen);
   for (guint i = 0; i < runnable->kernel->n_inputs; i++)
     advise_on_frame (common, runnable->kernel, GST_CL_ROLE_INPUT, i, &seen[i]);
   advise_on_frame (common, runnable->kernel, GST_CL_ROLE_OUTPUT, 0, made);

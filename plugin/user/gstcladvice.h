@@ -3,5 +3,7 @@
 
 #include "gstclrun.h"
 
+gchar *gst_cl_advice_get_remedy (
+    const GstCLBoundKernel *bound, const GstCLArgument *argument, const GstCLFrameInfo *info);
 void gst_cl_advise_on_frames (GstCLCommon *common, const GstCLRunnable *runnable,
     const GstCLFrameInfo *seen, const GstCLFrameInfo *made);

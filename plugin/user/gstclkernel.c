@@ -207,14 +207,61 @@ measure_structs (GstCLKernel *kernel, GstCLClient *client, const gchar *source, 
   return bytes != NULL;
 }
 
+static void
+read_habits (GstCLKernel *kernel, const GPtrArray *tokens)
+{
+  static const gchar *const positions[] = { "get_global_id", "get_group_id", NULL };
+  static const gchar *const third[] = { "z", "s2", NULL };
+  g_autoptr (GArray) outline = gst_cl_outline_new (tokens);
+  g_autoptr (GHashTable) reached = gst_cl_outline_reach (outline, kernel->name);
+
+  /* A kernel that a macro defines is not in the outline. */
+  if (g_hash_table_size (reached) == 1)
+    gst_cl_tokens_add_used (tokens, FALSE, reached);
+  kernel->reads_codes = has_either (reached, "read");
+  kernel->writes_codes = has_either (reached, "write");
+  kernel->ignores_rows = TRUE;
+  for (guint k = 0; k < outline->len; k++) {
+    const GstCLDefinition *definition = &g_array_index (outline, GstCLDefinition, k);
+
+    for (guint i = definition->body;
+         g_hash_table_contains (reached, definition->name) && i < definition->end; i++) {
+      const gchar *text = gst_cl_tokens_text (tokens, i);
+
+      kernel->ignores_rows &=
+          !g_strv_contains (positions, text) || *gst_cl_tokens_text (tokens, i + 2) == '0';
+      kernel->names_blue |=
+          *text == '.' && g_strv_contains (third, gst_cl_tokens_text (tokens, i + 1));
+    }
+  }
+}
+
+/* Kernels from libraries often leave types and sizes to macros. */
+static void
+suggest_options (GError **error)
+{
+  if (error &&
+      g_regex_match_simple ("undeclared identifier|unknown type name|is undefined",
+          (*error)->message, G_REGEX_RAW, 0)) {
+    GError *longer = g_error_new ((*error)->domain, (*error)->code,
+        "%s\nIf the code expects macros, define them with build-options=\"-DNAME=VALUE\"",
+        (*error)->message);
+
+    g_clear_error (error);
+    *error = longer;
+  }
+}
+
 /* `name` may be NULL if the source has one kernel. The error may be GST_CL_ERROR_NOT_YET. */
 GstCLKernel *
 gst_cl_kernel_new (
     GstCLClient *client, const gchar *source, const gchar *flags, const gchar *name, GError **error)
 {
   g_autoptr (GstCLProgram) program = build (client, source, flags, error);
-  if (!program)
+  if (!program) {
+    suggest_options (error);
     return NULL;
+  }
 
   g_autoptr (GstCLKernel) kernel = g_atomic_rc_box_new0 (GstCLKernel);
   g_autoptr (GVariant) arguments = choose (program->signatures, name, &kernel->name, error);
@@ -222,14 +269,8 @@ gst_cl_kernel_new (
     return NULL;
 
   g_autoptr (GPtrArray) tokens = gst_cl_tokens_new (source);
-  g_autoptr (GArray) outline = gst_cl_outline_new (tokens);
-  g_autoptr (GHashTable) reached = gst_cl_outline_reach (outline, kernel->name);
   g_autoptr (GString) probe = g_string_new (NULL);
-  /* A kernel that a macro defines is not in the outline. */
-  if (g_hash_table_size (reached) == 1)
-    gst_cl_tokens_add_used (tokens, FALSE, reached);
-  kernel->reads_codes = has_either (reached, "read");
-  kernel->writes_codes = has_either (reached, "write");
+  read_habits (kernel, tokens);
   kernel->source = g_strdup (source);
   kernel->flags = g_strdup (flags);
   kernel->warnings = g_strdup (program->warnings);

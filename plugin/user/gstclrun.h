@@ -26,8 +26,9 @@ typedef struct {
   /* How many iterations go into one job, and the job's time that this last followed. */
   guint per_job;
   gint64 seen_job_us;
-  /* The output that a kernel with pointers has been tried on. */
+  /* The output that a kernel with pointers has been tried on, and whether it read past an input. */
   GstCLFrameInfo probed;
+  gboolean overreads;
 } GstCLState;
 
 /* All that the code sees of one frame. */

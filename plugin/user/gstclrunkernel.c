@@ -126,9 +126,10 @@ add_plane (KernelRun *kernel, guint plane, GArray *launches)
 {
   const GstCLBoundKernel *bound = kernel->bound;
   const GstCLKernelOptions *options = &bound->options;
+  static GstCLNode *const no_state[2];
   GstCLNode *const *state = gst_cl_bound_kernel_find (bound, GST_CL_ROLE_NEXT_STATE, 0)
       ? gst_cl_run_advance_state (kernel->run, plane, TRUE)
-      : NULL;
+      : no_state;
   GstCLPlaneLaunch *launch = gst_cl_launches_add (launches, kernel->run->handle);
   size_t size[3];
 
@@ -227,38 +228,47 @@ find_node (const KernelRun *kernel, GstCLRole role)
   return argument ? kernel->nodes->pdata[argument - kernel->bound->kernel->arguments] : NULL;
 }
 
-/* The run must leave no trace, so it gets a result of its own, and a kernel with state gets none.
- */
-static gboolean
-probe (KernelRun kernel, GError **error)
+static GstCLNode *
+run_for_probe (gpointer data, GPtrArray *nodes, GstCLNode *output)
 {
-  const GstCLRun *run = kernel.run;
-  const GstCLBoundKernel *bound = kernel.bound;
+  KernelRun kernel = *(KernelRun *) data;
 
-  if (!kernel.output || kernel.output->n_dimensions > 0 ||
-      gst_cl_frame_info_equal (&run->state->probed, run->out) ||
+  kernel.nodes = nodes;
+  kernel.first = find_node (&kernel, GST_CL_ROLE_INPUT);
+  kernel.probe = output;
+  return make_kernel_iteration (&kernel, NULL, kernel.run->common->time);
+}
+
+/* A kernel with state is not probed, because that would change it. An input that the kernel reads
+ * past is replaced by a longer one. */
+static gboolean
+probe (KernelRun *kernel, GError **error)
+{
+  const GstCLRun *run = kernel->run;
+  const GstCLBoundKernel *bound = kernel->bound;
+
+  if (!kernel->output || kernel->output->n_dimensions > 0 ||
       gst_cl_bound_kernel_find (bound, GST_CL_ROLE_NEXT_STATE, 0))
     return TRUE;
-
-  GstCLStorageSpec spec = gst_cl_bound_kernel_get_spec (bound, kernel.output);
-  g_autoptr (GstCLNode) noise = gst_cl_probe_new (run->common->client, spec, run->out, error);
-  g_autoptr (GPtrArray) nodes = g_ptr_array_new_with_free_func ((GDestroyNotify) node_unref_if_set);
-  if (!noise)
+  if (!gst_cl_frame_info_equal (&run->state->probed, run->out) &&
+      !gst_cl_probe_run (
+          &(GstCLProbe){ run->common, bound, run->out, kernel->nodes, run_for_probe, kernel },
+          &run->state->overreads, error))
     return FALSE;
-  for (guint i = 0; i < bound->kernel->n_arguments; i++) {
-    GstCLNode *node = kernel.nodes->pdata[i];
-
-    g_ptr_array_add (nodes,
-        bound->bindings[i].role == GST_CL_ROLE_RESULT ? prepare_argument (run, i, error)
-            : node                                    ? gst_cl_node_ref (node)
-                                                      : NULL);
-  }
-  kernel.nodes = nodes;
-  kernel.probe = noise;
-
-  g_autoptr (GstCLNode) written = make_kernel_iteration (&kernel, NULL, run->common->time);
   run->state->probed = *run->out;
-  return gst_cl_probe_check (run->common, written, bound, spec, run->out, error);
+
+  for (guint i = 0; run->state->overreads && i < kernel->nodes->len; i++) {
+    GstCLNode **node = (GstCLNode **) &kernel->nodes->pdata[i];
+
+    if (bound->bindings[i].role != GST_CL_ROLE_INPUT)
+      continue;
+
+    GstCLStorageSpec longer = (*node)->spec;
+    longer.item_bytes = MAX (longer.item_bytes,
+        (gsize) GST_CL_PROBE_REACH * gst_cl_format_unit_bytes ((*node)->info.format, 0));
+    gst_cl_node_take (node, gst_cl_node_store_as (run->inputs[bound->bindings[i].of], longer));
+  }
+  return TRUE;
 }
 
 /* A kernel with no output runs at the size of `run->out`, and its first input is returned. */
@@ -275,6 +285,8 @@ gst_cl_run_kernel (GstCLRun *run, GError **error)
     if (*error)
       return NULL;
   }
+  if (!probe (&kernel, error))
+    return NULL;
 
   GstCLNode *result = find_node (&kernel, GST_CL_ROLE_RESULT);
   kernel.first = kernel.output ? find_node (&kernel, GST_CL_ROLE_INPUT) : result;
@@ -283,9 +295,7 @@ gst_cl_run_kernel (GstCLRun *run, GError **error)
         kernel.first = gst_cl_node_store_as (
             run->inputs[0], gst_cl_bound_kernel_get_spec (bound, kernel.output)));
 
-  g_autoptr (GstCLNode) output = probe (kernel, error)
-      ? gst_cl_run_iterate (run, make_kernel_iteration, &kernel, error)
-      : NULL;
+  g_autoptr (GstCLNode) output = gst_cl_run_iterate (run, make_kernel_iteration, &kernel, error);
   if (!output)
     return NULL;
   run->result = result ? gst_cl_node_ref (result) : NULL;
