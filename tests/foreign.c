@@ -205,6 +205,9 @@ GST_START_TEST (a_kernel_that_does_not_fit_the_format_is_found_out)
       "GRAY8", GST_MESSAGE_WARNING, "reads past the end", "more bytes a pixel");
   check_complaint (KERNEL (IMAGES, "write_imagef (b, p, read_imagef (a, p).z);"), "I420",
       GST_MESSAGE_WARNING, "each plane of I420", "planes=7");
+  check_complaint (
+      KERNEL (IMAGES, "int x = get_global_id (1); write_imagef (b, (int2) (x, p.x % 16), 0);"),
+      "RGBA", GST_MESSAGE_WARNING, "counts rows", "Swap");
   check_complaint (TEXTBOOK ("uchar"), "RGBA", GST_MESSAGE_WARNING, "unwritten", "format=GRAY8");
   check_complaint ("clfilter name=it source=\"kernel void k (global uchar4 *dst) { "
                    "dst[get_global_id (0)] = 0; }\"",

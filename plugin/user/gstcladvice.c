@@ -138,6 +138,10 @@ gst_cl_advise_on_frames (GstCLCommon *common, const GstCLRunnable *runnable,
         made->format->name);
   if (!runnable->kernel)
     return;
+  if (runnable->kernel->kernel->swaps_axes && made->width != made->height)
+    gst_cl_common_warn_once (common,
+        "The kernel seems to take its column from get_global_id(1), which counts rows. Swap that "
+        "with get_global_id(0)");
   advise_on_planes (common, runnable->kernel, seen);
   for (guint i = 0; i < runnable->kernel->n_inputs; i++)
     advise_on_frame (common, runnable->kernel, GST_CL_ROLE_INPUT, i, &seen[i]);

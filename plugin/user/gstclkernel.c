@@ -211,6 +211,7 @@ static void
 read_habits (GstCLKernel *kernel, const GPtrArray *tokens)
 {
   static const gchar *const positions[] = { "get_global_id", "get_group_id", NULL };
+  static const gchar *const columns[] = { "x", "col", "column", NULL };
   static const gchar *const third[] = { "z", "s2", NULL };
   g_autoptr (GArray) outline = gst_cl_outline_new (tokens);
   g_autoptr (GHashTable) reached = gst_cl_outline_reach (outline, kernel->name);
@@ -230,6 +231,10 @@ read_habits (GstCLKernel *kernel, const GPtrArray *tokens)
 
       kernel->ignores_rows &=
           !g_strv_contains (positions, text) || *gst_cl_tokens_text (tokens, i + 2) == '0';
+      kernel->swaps_axes |= g_str_equal (text, "get_global_id") &&
+          *gst_cl_tokens_text (tokens, i + 2) == '1' &&
+          *gst_cl_tokens_text (tokens, i - 1) == '=' &&
+          g_strv_contains (columns, gst_cl_tokens_text (tokens, i - 2));
       kernel->names_blue |=
           *text == '.' && g_strv_contains (third, gst_cl_tokens_text (tokens, i + 1));
     }

@@ -33,8 +33,9 @@ typedef struct {
   gchar *name, *source, *flags, *warnings;
   /* Whether it takes images as integers. */
   gboolean reads_codes, writes_codes;
-  /* Guesses: whether it never asks which row it is in, and whether it names a third channel. */
-  gboolean ignores_rows, names_blue;
+  /* Guesses: whether it never asks which row it is in, takes that for its column, or names a third
+   * channel. */
+  gboolean ignores_rows, swaps_axes, names_blue;
   guint n_arguments;
   GstCLArgument *arguments;
   /* The most work-items in a group, and the shape that the source demands or else 0. */
