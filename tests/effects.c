@@ -64,6 +64,16 @@ next_code (Rig *rig, guint component)
   return code_at (&info, output, component, 0, 0);
 }
 
+/* The parser of GStreamer 1.22.0 keeps a reference to each child whose property it sets. */
+static void
+excuse_leak (Rig *rig, const gchar *uniform)
+{
+  g_autoptr (GObject) child =
+      gst_child_proxy_get_child_by_name (GST_CHILD_PROXY (rig_element (rig, "it")), uniform);
+
+  GST_OBJECT_FLAG_SET (child, GST_OBJECT_FLAG_MAY_BE_LEAKED);
+}
+
 GST_START_TEST (a_uniform_is_set_alone)
 {
   for (guint i = 0; i < G_N_ELEMENTS (each_element); i++) {
@@ -73,6 +83,8 @@ GST_START_TEST (a_uniform_is_set_alone)
             each_element[i]);
     gdouble gain = 0, blue = 0;
 
+    excuse_leak (rig, "gain");
+    excuse_leak (rig, "tint");
     rig_play (rig);
     Color c = await_format (rig, "RGBA");
     fail_unless (c.r == 0 && c.g == 0.2 && c.b == 0.2);

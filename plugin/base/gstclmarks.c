@@ -57,7 +57,10 @@ transform_checked (GstBuffer *output, GstCustomMeta *meta, GstBuffer *input, GQu
       return TRUE;
     if (in->width != out->width || in->height != out->height)
       marks.smear = (gint) ceil ((marks.smear + SCALER_SMEAR) * scale) + SCALER_SMEAR;
-  } else if (!GST_META_TRANSFORM_IS_COPY (type) || !share_pixels (input, output)) {
+  } else if (!GST_META_TRANSFORM_IS_COPY (type)) {
+    /* From GStreamer 1.28 a scaler first offers a matrix, and scales only what refuses that. */
+    return FALSE;
+  } else if (!share_pixels (input, output)) {
     return TRUE;
   }
   gst_cl_marks_write (marks, output);
