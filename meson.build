@@ -18,8 +18,10 @@ gst_version = '>= 1.22'
 gst_deps = [
   dependency('gio-2.0', version: '>= 2.72'),
   dependency('gstreamer-1.0', version: gst_version),
+  dependency('gstreamer-allocators-1.0', version: gst_version),
   dependency('gstreamer-base-1.0', version: gst_version),
   dependency('gstreamer-video-1.0', version: gst_version),
+  dependency('dl'),
   cc.find_library('m', required: false),
 ]
 analytics_dep = dependency('gstreamer-analytics-1.0', required: get_option('analytics'))

@@ -24,8 +24,8 @@ collect (const gchar *page)
 
     g_string_replace (pipeline, "\\\n", " ", 0);
     g_string_replace (pipeline, "autovideosink", "appsink name=out max-buffers=1 sync=false", 0);
-    /* What needs a camera, a network or a second device. */
-    if (!strstr (found, "v4l2src") && !strstr (found, "rtspsrc") && !strstr (found, "device=1"))
+    /* What needs a camera, a network, a second device or NVIDIA's decoder. */
+    if (!g_regex_match_simple ("v4l2src|rtspsrc|device=1|nvh264dec", found, 0, 0))
       g_ptr_array_add (pipelines, g_strdup (pipeline->str));
   }
 }

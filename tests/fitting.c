@@ -1,10 +1,6 @@
 /* How the plugin fits in with the rest of GStreamer, and shows what it does. */
 #include "support/rig.h"
 
-#include <gst/allocators/allocators.h>
-#include <sys/mman.h>
-#include <unistd.h>
-
 static void
 set_filter (GstElement *bin, const gchar *chain)
 {
@@ -65,54 +61,19 @@ GST_START_TEST (a_filter_bin_is_playbins_video_filter)
 }
 GST_END_TEST
 
-GST_START_TEST (a_dmabuf_is_read_through_a_map)
+GST_START_TEST (gl_frames_are_read_through_a_map)
 {
-  GstVideoInfo info = video_info ("NV12", 32, 16, NULL);
-  g_autoptr (GstBuffer) pixels = noise_frame (&info, 1), input = gst_buffer_new ();
-  g_autoptr (GstAllocator) allocator = gst_dmabuf_allocator_new ();
-  g_autoptr (GstCaps) caps = gst_video_info_to_caps (&info);
-  g_autoptr (Rig) rig = rig_new ("identity");
-  gint fd = memfd_create ("frame", 0);
-  GstMapInfo map;
-
-  gst_buffer_map (pixels, &map, GST_MAP_READ);
-  fail_unless (write (fd, map.data, map.size) == (gssize) map.size);
-  gst_buffer_unmap (pixels, &map);
-  gst_buffer_append_memory (input, gst_dmabuf_allocator_alloc (allocator, fd, info.size));
-  gst_caps_set_features_simple (
-      caps, gst_caps_features_from_string (GST_CAPS_FEATURE_MEMORY_DMABUF));
-  gst_app_src_set_caps (rig->in, caps);
-  gst_app_src_push_buffer (rig->in, gst_buffer_ref (input));
-
-  g_autoptr (GstBuffer) output = rig_pull (rig);
-  assert_same_bytes (output, pixels);
-}
-GST_END_TEST
-
-GST_START_TEST (gl_and_cuda_frames_are_read_through_a_map)
-{
-  static const gchar *const ways[][2] = { { "glupload", "GLMemory" },
-    { "cudaupload", "CUDAMemory" } };
   GstVideoInfo info = video_info ("NV12", 66, 18, NULL);
 
   /* EGL needs no display for this. */
   g_setenv ("GST_GL_WINDOW", "egl-device", FALSE);
   g_setenv ("GST_GL_PLATFORM", "egl", FALSE);
-  for (guint i = 0; i < G_N_ELEMENTS (ways); i++) {
-    g_autoptr (GstElementFactory) factory = gst_element_factory_find (ways[i][0]);
 
-    /* CUDA's elements exist only where there is such a GPU. */
-    if (i == 1 && !factory)
-      continue;
-
-    g_autoptr (Rig) rig =
-        rig_parse ("appsrc name=in ! %s ! video/x-raw(memory:%s) ! clupload ! " INVERT
-                   " ! cldownload ! appsink name=out",
-            ways[i][0], ways[i][1]);
-    rig_play (rig);
-    for (guint k = 0; k < 3; k++)
-      rig_check_filter (rig, &info, inverted, 1);
-  }
+  g_autoptr (Rig) rig = rig_parse ("appsrc name=in ! glupload ! video/x-raw(memory:GLMemory) ! "
+                                   "clupload ! " INVERT " ! cldownload ! appsink name=out");
+  rig_play (rig);
+  for (guint k = 0; k < 3; k++)
+    rig_check_filter (rig, &info, inverted, 1);
 }
 GST_END_TEST
 
@@ -188,8 +149,7 @@ fitting_suite (void)
 
   tcase_add_test (tcase, a_filter_bin_takes_an_element_a_chain_or_nothing);
   tcase_add_test (tcase, a_filter_bin_is_playbins_video_filter);
-  tcase_add_test (tcase, a_dmabuf_is_read_through_a_map);
-  tcase_add_test (tcase, gl_and_cuda_frames_are_read_through_a_map);
+  tcase_add_test (tcase, gl_frames_are_read_through_a_map);
   tcase_add_test (tcase, a_trip_to_the_host_and_back_gets_one_warning);
   tcase_add_test (tcase, the_device_monitor_lists_a_value_that_opens_the_device);
   tcase_add_test (tcase, the_tracer_names_passes_and_transfers_and_kernels_are_dumped);

@@ -1,6 +1,5 @@
 test_deps = [
   gst_deps,
-  dependency('gstreamer-allocators-1.0', version: gst_version),
   dependency('gstreamer-app-1.0', version: gst_version),
   dependency('gstreamer-controller-1.0', version: gst_version),
   dependency('gstreamer-check-1.0', version: gst_version),
@@ -8,8 +7,9 @@ test_deps = [
 support = static_library('support', 'support/elements.c', 'support/picture.c', 'support/rig.c',
   'support/source.c', 'support/suite.c', 'support/usage.c',
   dependencies: [test_deps, opencl_dep.partial_dependency(compile_args: true)])
-shim = static_library('shim', 'support/shim.c',
+shim = static_library('shim', 'support/imports.c', 'support/shim.c',
   dependencies: [gst_deps, opencl_dep.partial_dependency(compile_args: true)])
+subdir('support/driver')
 # For oclgrind.sh.
 shared_module('serial', 'support/serial.c', build_by_default: false,
   dependencies: [gst_deps, opencl_dep.partial_dependency(compile_args: true)])
@@ -25,10 +25,10 @@ opencv_dep = not has_opencv ? dependency('', required: false) : declare_dependen
   dependencies: [cc.find_library('opencv_core'), cc.find_library('opencv_imgproc')])
 
 bench = executable('gst-cl-bench',
-  'bench/ffmpeg.c', 'bench/fusion.c', 'bench/limit.c', 'bench/live.c', 'bench/main.c',
-  'bench/operations.c', 'bench/pipeline.c',
+  'bench/decoder.c', 'bench/ffmpeg.c', 'bench/fusion.c', 'bench/limit.c', 'bench/live.c',
+  'bench/main.c', 'bench/operations.c', 'bench/pipeline.c',
   'bench/scaling.c', 'bench/streams.c', 'bench/workloads.c', has_opencv ? 'bench/opencv.cpp' : [],
-  dependencies: [gst_deps, opencl_dep, opencv_dep],
+  dependencies: [gstcl_dep, opencv_dep],
   link_with: support)
 
 # "cpu" and "discrete" are what users run. "discrete" gives a CPU device a GPU's loops, transfers
@@ -37,6 +37,13 @@ setups = {
   'cpu': ['GST_CL_FUSE=1'],
   'discrete': ['GST_CL_FUSE=1', 'GST_CL_DEVICE_KIND=discrete'],
   'unfused': ['GST_CL_FUSE=0', 'GST_CL_DEVICE_KIND=discrete'],
+  # NVIDIA's own driver, and support/driver with two of PoCL's devices. Each has a registry of its
+  # own, because what GStreamer's nvcodec plugin registers depends on the driver.
+  'gpu': ['GST_REGISTRY=' + meson.current_build_dir() / 'registry-gpu.bin'],
+  'standin': ['GST_REGISTRY=' + meson.current_build_dir() / 'registry-standin.bin',
+    'TEST_CUDA=stand-in', 'LD_LIBRARY_PATH=' + stand_in_folder,
+    'OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd', 'POCL_DEVICES=basic pthread',
+    'GST_CL_DEVICE_KIND=discrete'],
 }
 both = ['cpu', 'discrete']
 
@@ -77,6 +84,9 @@ suites = {
   'api': both,
   'changes': both,
   'graph': both,
+  'dmabuf': both,
+  'cuda': ['gpu', 'standin'],
+  'decoder': ['gpu'],
   'limits': ['cpu'],
   'errors': ['cpu'],
   'cache': ['cpu'],
@@ -148,14 +158,16 @@ test_env = [
 ]
 # These watch the plugin's calls and its memory. The others mostly wait for the compiler, which
 # meson's poisoning of freed memory slows down.
-watched = ['errors', 'flow', 'hostile', 'lifecycle', 'live', 'soak']
+watched = ['cuda', 'decoder', 'dmabuf', 'errors', 'flow', 'hostile', 'lifecycle', 'live', 'soak']
 inside_dep = declare_dependency(include_directories: '../plugin',
   dependencies: [opencl_dep, dependency('yaml-0.1'), pango_dep])
 foreach name, suite_setups : suites
-  program = executable('test-' + name, name + '.c',
+  uses_cuda = name in ['cuda', 'decoder']
+  is_inside = uses_cuda or name == 'graph'
+  program = executable('test-' + name, name + '.c', uses_cuda ? 'support/cuda.c' : [],
     c_args: ['-D_GNU_SOURCE', '-DHAS_TEXT=@0@'.format(pango_dep.found().to_int())],
-    dependencies: [test_deps, {'api': gstcl_dep, 'graph': inside_dep}.get(name, [])],
-    objects: name == 'graph' ? gstcl.extract_all_objects(recursive: true) : [],
+    dependencies: [test_deps, is_inside ? inside_dep : {'api': gstcl_dep}.get(name, [])],
+    objects: is_inside ? gstcl.extract_all_objects(recursive: true) : [],
     link_with: support,
     link_whole: [tsan, name in watched ? shim : []],
     export_dynamic: true)
@@ -164,15 +176,17 @@ foreach name, suite_setups : suites
     # its last. Neither can be done for those that start other programs.
     run = name + '-' + setup
     groups = run in repeats ? ['repeats'] : []
-    if name not in ['devices', 'docs', 'ffmpeg']
-      groups += setup == suite_setups[0] ? ['portable'] : []
+    if name not in ['decoder', 'devices', 'docs', 'ffmpeg']
+      groups += setup == suite_setups[0] and not uses_cuda ? ['portable'] : []
       # heap asks glibc's malloc(), which the sanitizers replace.
       groups += setup == suite_setups[-1] and name != 'heap' ? ['sanitized'] : []
     endif
     test(run, program,
       env: (test_env + setups[setup] + (name in watched ? [] : ['MALLOC_PERTURB_=0']) +
         (run in inlined ? ['POCL_EXTRA_BUILD_FLAGS=' + pocl_flags] : [])),
-      suite: [name] + groups, depends: [plugin, typelib, examples, builtins], timeout: 1800,
+      suite: [name] + groups, depends: [plugin, typelib, examples, builtins,
+        setup == 'standin' ? stand_in_for_cuda : []],
+      timeout: 1800,
       priority: name in ['docs', 'heap', 'ffmpeg'] ? 1 : 0)
   endforeach
 endforeach

@@ -1,8 +1,10 @@
-/* clupload: from system memory to the device. The base class does the uploading, as it would for
- * any element that is handed a frame from elsewhere. */
+/* clupload: from system memory, or another API's, to the device. The base class does the uploading,
+ * as it would for any element that is handed a frame from elsewhere. */
 #include "gstclelements.h"
 
 #include "base/gstclbasetransform.h"
+#include "ways/gstclcudalib.h"
+#include "ways/gstcldrm.h"
 
 #define GST_TYPE_CL_UPLOAD (gst_cl_upload_get_type ())
 G_DECLARE_FINAL_TYPE (GstCLUpload, gst_cl_upload, GST, CL_UPLOAD, GstCLBaseTransform)
@@ -13,10 +15,6 @@ struct _GstCLUpload {
 
 G_DEFINE_FINAL_TYPE (GstCLUpload, gst_cl_upload, GST_TYPE_CL_BASE_TRANSFORM)
 GST_ELEMENT_REGISTER_DEFINE (clupload, "clupload", GST_RANK_NONE, GST_TYPE_CL_UPLOAD)
-
-/* All but the first are read through a map, which costs a copy. */
-static const gchar *const mappable[] = { GST_CL_CAPS_SYSTEM, "memory:DMABuf", "memory:GLMemory",
-  "memory:CUDAMemory" };
 
 /* Where only our own limit bounds the size, larger frames come last. They get as far as an error
  * that names the limit. Takes over `caps`. */
@@ -47,8 +45,7 @@ in_any_memory (GstCaps *on_device)
 {
   g_autoptr (GstCaps) video = gst_caps_ref (on_device);
 
-  for (guint i = 0; i < G_N_ELEMENTS (mappable); i++)
-    on_device = gst_caps_merge (on_device, gst_cl_caps_in_memory (video, mappable[i]));
+  on_device = gst_caps_merge (on_device, gst_cl_ways_get_caps (video));
   return gst_caps_merge (
       on_device, with_larger_frames (gst_cl_caps_in_memory (video, GST_CL_CAPS_SYSTEM)));
 }
@@ -80,6 +77,21 @@ gst_cl_upload_sink_event (GstBaseTransform *transform, GstEvent *event)
   return FALSE;
 }
 
+/* A decoder picks from our offer by its own preference, so what it should not pick is left out. */
+static void
+narrow_offer (GstPad *sink, GstQuery *query)
+{
+  GstCaps *filter, *offer;
+
+  gst_query_parse_caps (query, &filter);
+  gst_query_parse_caps_result (query, &offer);
+
+  g_autoptr (GstCaps) upstream =
+      filter ? gst_caps_ref (filter) : gst_pad_peer_query_caps (sink, NULL);
+  g_autoptr (GstCaps) narrowed = gst_cl_ways_narrow_caps (gst_caps_ref (offer), upstream);
+  gst_query_set_caps_result (query, narrowed);
+}
+
 /* Upstream asks before it sends caps, and after a refusal only says "not-negotiated". It may yet
  * try others, so this is no error. */
 static gboolean
@@ -90,20 +102,31 @@ gst_cl_upload_query (GstBaseTransform *transform, GstPadDirection direction, Gst
   if (GST_QUERY_TYPE (query) == GST_QUERY_ACCEPT_CAPS && direction == GST_PAD_SINK)
     gst_query_parse_accept_caps (query, &caps);
 
-  const GstStructure *video =
-      caps && gst_caps_is_fixed (caps) ? gst_caps_get_structure (caps, 0) : NULL;
+  g_autoptr (GstCaps) plain =
+      caps && gst_caps_is_fixed (caps) ? gst_cl_ways_get_plain_caps (caps) : NULL;
+  const GstStructure *video = plain ? gst_caps_get_structure (plain, 0) : NULL;
   const gchar *format = video ? gst_structure_get_string (video, "format") : NULL;
-  if (format && gst_structure_has_name (video, "video/x-raw") && !gst_cl_format_find (format))
+  if (g_strcmp0 (format, GST_CL_DRM_FORMAT) == 0)
+    gst_cl_common_warn_once (GST_CL_BASE_TRANSFORM (transform)->common,
+        "clupload does not take the DRM format %s. Ask for system memory with video/x-raw before "
+        "it",
+        gst_structure_get_string (video, "drm-format"));
+  else if (format && gst_structure_has_name (video, "video/x-raw") && !gst_cl_format_find (format))
     gst_cl_common_warn_once (GST_CL_BASE_TRANSFORM (transform)->common,
         "clupload does not take the format %s. Add videoconvert before it", format);
-  return GST_BASE_TRANSFORM_CLASS (gst_cl_upload_parent_class)->query (transform, direction, query);
+  if (!GST_BASE_TRANSFORM_CLASS (gst_cl_upload_parent_class)->query (transform, direction, query))
+    return FALSE;
+  if (GST_QUERY_TYPE (query) == GST_QUERY_CAPS && direction == GST_PAD_SINK)
+    narrow_offer (transform->sinkpad, query);
+  return TRUE;
 }
 
 static GstCaps *
 gst_cl_upload_transform_caps (
     GstBaseTransform *transform, GstPadDirection direction, GstCaps *caps, GstCaps *filter)
 {
-  GstCaps *other = gst_cl_caps_in_memory (caps, GST_CL_CAPS_DEVICE);
+  g_autoptr (GstCaps) plain = gst_cl_ways_get_plain_caps (caps);
+  GstCaps *other = gst_cl_caps_in_memory (plain, GST_CL_CAPS_DEVICE);
 
   for (guint i = 0; i < gst_caps_get_size (other); i++) {
     GstStructure *video = gst_caps_get_structure (other, i);
@@ -113,6 +136,26 @@ gst_cl_upload_transform_caps (
       gst_structure_remove_fields (video, "width", "height", NULL);
   }
   return gst_cl_caps_filter (direction == GST_PAD_SRC ? in_any_memory (other) : other, filter);
+}
+
+static void
+follow_decoder (GstCLCommon *common)
+{
+  g_autoptr (GstObject) cuda = gst_cl_cuda_ask_for_context (common->element, GST_PAD_SINK);
+  GstCLUuid uuid;
+
+  if (cuda && gst_cl_cuda_context_get_uuid (cuda, &uuid, NULL))
+    gst_cl_common_follow_uuid (common, &uuid);
+}
+
+static gboolean
+gst_cl_upload_set_caps (GstBaseTransform *transform, GstCaps *in, GstCaps *out)
+{
+  g_autoptr (GstCaps) plain = gst_cl_ways_get_plain_caps (in);
+
+  if (gst_cl_caps_name_memory (in, GST_CL_CAPS_CUDA))
+    follow_decoder (GST_CL_BASE_TRANSFORM (transform)->common);
+  return GST_BASE_TRANSFORM_CLASS (gst_cl_upload_parent_class)->set_caps (transform, plain, out);
 }
 
 /* The base class has put the frame on the device for this, even one that was downloaded before. */
@@ -135,6 +178,7 @@ gst_cl_upload_class_init (GstCLUploadClass *klass)
       in_any_memory (gst_cl_format_caps (GST_CL_CAPS_DEVICE, GST_CL_FORMATS_ALL)),
       gst_cl_format_caps (GST_CL_CAPS_DEVICE, GST_CL_FORMATS_ALL));
   GST_BASE_TRANSFORM_CLASS (klass)->transform_caps = gst_cl_upload_transform_caps;
+  GST_BASE_TRANSFORM_CLASS (klass)->set_caps = gst_cl_upload_set_caps;
   GST_BASE_TRANSFORM_CLASS (klass)->sink_event = gst_cl_upload_sink_event;
   GST_BASE_TRANSFORM_CLASS (klass)->query = gst_cl_upload_query;
   base_class->process = gst_cl_upload_process;

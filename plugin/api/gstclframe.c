@@ -1,13 +1,14 @@
 /* Lends a frame's storage to an application's own kernels. */
 #include "gstclbuffer.h"
 
-#include "memory/gstclbatch.h"
+#include "graph/gstclscheduler.h"
+#include "memory/gstcltransfer.h"
 
 /**
  * GstCLFrame:
  *
- * A buffer's frame, mapped for an application's own OpenCL commands. It stays valid when the buffer
- * is gone. Use one from one thread at a time.
+ * A buffer's frame, mapped for an application's own OpenCL or CUDA commands. It stays valid when
+ * the buffer is gone. Use one from one thread at a time.
  */
 struct _GstCLFrame {
   GstCLContext *context;
@@ -19,6 +20,17 @@ struct _GstCLFrame {
 };
 
 G_DEFINE_BOXED_TYPE (GstCLFrame, gst_cl_frame, gst_cl_frame_ref, gst_cl_frame_unref)
+
+/* Takes over the storage and its writer. */
+static GstCLFrame *
+frame_new (GstCLMemory *memory, gboolean writes, GstCLStorage *storage, GstCLJob *writer)
+{
+  GstCLFrame *frame = g_atomic_rc_box_new (GstCLFrame);
+
+  *frame = (GstCLFrame){ gst_object_ref (memory->client->context),
+    gst_cl_format_n_planes (memory->info.format), writes, storage, writer };
+  return frame;
+}
 
 /**
  * gst_cl_frame_map: (constructor)
@@ -52,11 +64,45 @@ gst_cl_frame_map (GstBuffer *buffer, GstMapFlags flags, GError **error)
   if (writer && g_atomic_int_get (&writer->ended) && !gst_cl_job_wait (writer, error))
     return NULL;
 
-  GstCLFrame *frame = g_atomic_rc_box_new (GstCLFrame);
-  *frame = (GstCLFrame){ gst_object_ref (memory->client->context),
-    gst_cl_format_n_planes (memory->info.format), writes, g_steal_pointer (&storage),
-    g_steal_pointer (&writer) };
-  return frame;
+  return frame_new (memory, writes, g_steal_pointer (&storage), g_steal_pointer (&writer));
+}
+
+/**
+ * gst_cl_frame_map_cuda: (constructor)
+ * @buffer: a buffer with a frame or a tensor on an NVIDIA GPU
+ * @error: return location for an error
+ *
+ * Maps the frame for CUDA to read, and waits until its pixels are there. Any CUDA stream may then
+ * use gst_cl_frame_get_cuda_pointer() at once, and must have finished with it before
+ * gst_cl_frame_unmap().
+ *
+ * The frame is computed straight into memory that CUDA can reach. One that has been computed
+ * already takes a copy on the device.
+ *
+ * Returns: (transfer full): the mapped frame
+ */
+GstCLFrame *
+gst_cl_frame_map_cuda (GstBuffer *buffer, GError **error)
+{
+  g_return_val_if_fail (GST_IS_BUFFER (buffer), NULL);
+
+  GstCLMemory *memory = gst_cl_api_get_memory (buffer, FALSE, error);
+  g_autoptr (GstCLNode) node =
+      memory ? gst_cl_memory_get_linear_node (memory, memory->client, error) : NULL;
+  g_autoptr (GstCLStorage) storage = node
+      ? gst_cl_scheduler_compute_into (node, memory->client, GST_CL_STORAGE_CUDA, error)
+      : NULL;
+
+  if (storage &&
+      !(storage->cuda_pointer && gst_cl_storage_has_default_layout (storage, &memory->info))) {
+    g_autoptr (GstCLStorage) elsewhere = storage;
+
+    storage = gst_cl_transfer_duplicate (
+        memory->client, GST_CL_STORAGE_CUDA, elsewhere, &memory->info, error);
+  }
+  if (!storage || !gst_cl_storage_wait (storage, error))
+    return NULL;
+  return frame_new (memory, FALSE, g_steal_pointer (&storage), NULL);
 }
 
 /**
@@ -158,6 +204,22 @@ gst_cl_frame_get_plane (GstCLFrame *frame, guint plane, gsize *offset, gsize *st
   if (stride)
     *stride = frame->storage->layout.stride[plane];
   return frame->storage->objects[0];
+}
+
+/**
+ * gst_cl_frame_get_cuda_pointer:
+ * @frame: a frame from gst_cl_frame_map_cuda()
+ *
+ * The pixels have the default layout of #GstVideoInfo, and a tensor has no gaps. The pointer is
+ * valid in every CUDA context on the frame's GPU, until the frame is unmapped.
+ *
+ * Returns: a `CUdeviceptr` to the frame's first byte
+ */
+guint64
+gst_cl_frame_get_cuda_pointer (GstCLFrame *frame)
+{
+  g_return_val_if_fail (frame && frame->storage && frame->storage->cuda_pointer, 0);
+  return frame->storage->cuda_pointer;
 }
 
 /**

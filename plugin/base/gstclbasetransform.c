@@ -189,13 +189,7 @@ make_frame (GstCLBaseTransform *self, GstBuffer *input, GstBuffer *output, GErro
   gst_cl_live_begin_frame (common, GST_BUFFER_DURATION (input));
 
   g_autoptr (GstCLMemory) memory = gst_cl_input_get_memory (common, input, &self->in, error);
-  g_autoptr (GstCLMemory) result = memory ? process (self, memory, input, output, error) : NULL;
-  if (result && !self->output_on_device) {
-    g_autoptr (GstCLMemory) on_device = result;
-
-    result = gst_cl_memory_download (on_device, common->client, error);
-  }
-  return !*error && gst_cl_live_end_frame (common, error) ? g_steal_pointer (&result) : NULL;
+  return memory ? process (self, memory, input, output, error) : NULL;
 }
 
 static void
@@ -216,20 +210,53 @@ copy_metas (GstCLBaseTransform *self, GstBuffer *input, GstBuffer *output)
     gst_buffer_remove_meta (output, meta);
 }
 
+/* Puts the frame into the memory that the output's caps name. */
+static GstBuffer *
+deliver (GstCLBaseTransform *self, GstCLMemory *frame, GstBuffer *input, GstBuffer *output,
+    GError **error)
+{
+  GstCLClient *client = self->common->client;
+
+  if (self->export) {
+    g_autoptr (GstCLNode) node = gst_cl_memory_get_linear_node (frame, client, error);
+
+    return node ? self->export(self, node, error) : NULL;
+  }
+  if (self->output_on_device && frame == gst_cl_memory_of (input) &&
+      !gst_buffer_iterate_meta (output, &(gpointer){ NULL }))
+    return gst_buffer_ref (input);
+
+  GstCLMemory *memory = self->output_on_device ? gst_cl_memory_ref (frame)
+                                               : gst_cl_memory_download (frame, client, error);
+  if (!memory)
+    return NULL;
+  gst_buffer_append_memory (output, &memory->parent);
+  return gst_buffer_ref (output);
+}
+
+static void
+copy_times (GstBuffer *output, GstBuffer *input)
+{
+  gst_buffer_copy_into (output, input, GST_BUFFER_COPY_FLAGS | GST_BUFFER_COPY_TIMESTAMPS, 0, -1);
+}
+
+/* May return `input` itself, with no new reference. */
 static GstBuffer *
 make_output (GstCLBaseTransform *self, GstBuffer *input, GError **error)
 {
-  g_autoptr (GstBuffer) output = gst_buffer_new ();
+  g_autoptr (GstBuffer) draft = gst_buffer_new ();
 
-  gst_buffer_copy_into (output, input, GST_BUFFER_COPY_FLAGS | GST_BUFFER_COPY_TIMESTAMPS, 0, -1);
+  copy_times (draft, input);
 
-  g_autoptr (GstCLMemory) result = make_frame (self, input, output, error);
-  if (!result)
+  g_autoptr (GstCLMemory) frame = make_frame (self, input, draft, error);
+  g_autoptr (GstBuffer) output = frame ? deliver (self, frame, input, draft, error) : NULL;
+  gst_clear_buffer (&draft);
+  if (*error || !gst_cl_live_end_frame (self->common, error) || !output)
     return NULL;
-  if (result == gst_cl_memory_of (input) && !gst_buffer_iterate_meta (output, &(gpointer){ NULL }))
+  if (output == input)
     return input;
-
-  gst_buffer_append_memory (output, (GstMemory *) g_steal_pointer (&result));
+  if (self->export)
+    copy_times (output, input);
   copy_metas (self, input, output);
   return g_steal_pointer (&output);
 }

@@ -15,7 +15,9 @@
 #define GST_CL_BASE_TRANSFORM_GET_CLASS(object) \
   G_TYPE_INSTANCE_GET_CLASS (object, GST_TYPE_CL_BASE_TRANSFORM, GstCLBaseTransformClass)
 
-typedef struct {
+typedef struct _GstCLBaseTransform GstCLBaseTransform;
+
+struct _GstCLBaseTransform {
   GstBaseTransform parent;
 
   /* For the streaming thread. */
@@ -27,11 +29,13 @@ typedef struct {
   /* Set by process() to be called again with the same input. `part` counts those calls from 0. */
   gboolean has_more;
   guint part;
+  /* Set with the caps, if they are for another API's memory. Makes a buffer of the frame. */
+  GstBuffer *(*export) (GstCLBaseTransform *self, GstCLNode *frame, GError **error);
 
   /*< private >*/
   GstBuffer *unfinished;
   gboolean output_on_device, has_uploaded;
-} GstCLBaseTransform;
+};
 
 typedef struct {
   GstBaseTransformClass parent_class;

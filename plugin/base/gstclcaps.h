@@ -1,7 +1,7 @@
 /* Caps on the two sides of an element. */
 #pragma once
 
-#include "memory/gstclformat.h"
+#include "ways/gstclway.h"
 
 #define GST_CL_CAPS_TENSORS "other/tensors"
 #define GST_CL_CAPS_DEVICE GST_CAPS_FEATURE_MEMORY_CL
@@ -9,7 +9,6 @@
 
 gboolean gst_cl_caps_are_on_device (const GstCaps *caps);
 gboolean gst_cl_caps_are_tensors (const GstCaps *caps);
-GstCaps *gst_cl_caps_in_memory (const GstCaps *caps, const gchar *feature);
 GstCaps *gst_cl_caps_filter (GstCaps *caps, GstCaps *filter);
 GstCaps *gst_cl_caps_prefer_unconverted (GstPad *pad, GstCaps *choices);
 gboolean gst_cl_caps_asking_for_unconverted (void);

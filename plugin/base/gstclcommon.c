@@ -57,7 +57,9 @@ GParamSpec *
 gst_cl_common_new_stats_pspec (void)
 {
   return g_param_spec_boxed ("stats", "Statistics",
-      "The context's uploads, downloads, launches, allocations and builds, and its device",
+      "The context's uploads, downloads, launches, allocations, builds and bytes across the bus, "
+      "and "
+      "its device",
       GST_TYPE_STRUCTURE, G_PARAM_READABLE | G_PARAM_STATIC_STRINGS);
 }
 
@@ -150,6 +152,14 @@ ask_neighbours (GstElement *element, gboolean chosen_only)
   return unwrap_context (wrapper);
 }
 
+static const gchar *
+default_device (void)
+{
+  const gchar *device = g_getenv ("GST_CL_DEVICE");
+
+  return device && *device ? device : "auto";
+}
+
 static GstCLContext *
 find_context (GstElement *element, GError **error)
 {
@@ -168,8 +178,7 @@ find_context (GstElement *element, GError **error)
   if (context)
     return context;
 
-  const gchar *device = g_getenv ("GST_CL_DEVICE");
-  context = gst_cl_context_open (device && *device ? device : "auto", error);
+  context = gst_cl_context_open (default_device (), error);
   if (context)
     gst_element_post_message (element,
         gst_message_new_have_context (GST_OBJECT (element), gst_cl_context_wrap (context, FALSE)));
@@ -234,6 +243,39 @@ gst_cl_common_follow (GstCLCommon *common, GstBuffer *input)
     return FALSE;
   move_to (common, frame->client->context);
   return TRUE;
+}
+
+/* Whether the element's device was picked by a property, the environment or the application. */
+static gboolean
+is_device_chosen (GstCLCommon *common)
+{
+  g_autoptr (GstCLContext) neighbours = ask_neighbours (common->element, TRUE);
+  g_autoptr (GstContext) given = gst_element_get_context (common->element, GST_CL_CONTEXT_TYPE);
+
+  return !common->follows || neighbours || (given && gst_context_is_persistent (given)) ||
+      g_ascii_strcasecmp (default_device (), "auto") != 0;
+}
+
+/* Moves to the device on which another API has the frames, unless somebody chose the present one.
+ */
+void
+gst_cl_common_follow_uuid (GstCLCommon *common, const GstCLUuid *uuid)
+{
+  if (gst_cl_device_has_uuid (common->client->context->device, uuid) || is_device_chosen (common))
+    return;
+
+  g_autofree gchar *device = gst_cl_device_find_by_uuid (uuid);
+  g_autoptr (GstCLContext) context = device ? gst_cl_context_open (device, NULL) : NULL;
+  if (context)
+    move_to (common, context);
+}
+
+gboolean
+gst_cl_common_has_started (GstCLCommon *common)
+{
+  GST_CL_HOLD (GST_OBJECT_GET_LOCK (common->element));
+
+  return common->started;
 }
 
 static void

@@ -50,6 +50,8 @@ GstCLCommon *gst_cl_common_of (gpointer element);
 gboolean gst_cl_common_start (GstCLCommon *common);
 void gst_cl_common_renew (GstCLCommon *common);
 gboolean gst_cl_common_follow (GstCLCommon *common, GstBuffer *input);
+void gst_cl_common_follow_uuid (GstCLCommon *common, const GstCLUuid *uuid);
+gboolean gst_cl_common_has_started (GstCLCommon *common);
 void gst_cl_common_stop (GstCLCommon *common);
 
 void gst_cl_common_set_time (GstCLCommon *common, const GstSegment *segment, GstClockTime pts);

@@ -2,9 +2,6 @@
  * is used as it is, and anything else is uploaded. */
 #include "gstclinput.h"
 
-#include "memory/gstclimport.h"
-#include "memory/gstclpool.h"
-
 /* The crop meta that is applied on the way in: one whose size is that of the caps. */
 const GstVideoCropMeta *
 gst_cl_input_get_crop (GstBuffer *buffer, const GstCLFrameInfo *info)
@@ -20,7 +17,8 @@ static GstCLMemory *
 upload (GstCLCommon *common, GstBuffer *buffer, const GstCLFrameInfo *info, guint x, guint y,
     GError **error)
 {
-  GstCLStorage *device = gst_cl_import (common->client, buffer, info, x, y, error);
+  GstCLStorage *device =
+      gst_cl_ways_import (&(GstCLImport){ common->client, buffer, info, x, y }, error);
 
   return device ? gst_cl_memory_new_stored (common->client, info, device) : NULL;
 }
@@ -114,30 +112,11 @@ gst_cl_input_get_node (
   return memory ? gst_cl_memory_get_node (memory, common->client, error) : NULL;
 }
 
-/* Tells upstream which metas are understood and, if it makes system memory, what uploads fastest.
- */
+/* Tells upstream which metas are understood, and which memory comes in fastest. */
 void
 gst_cl_input_propose_allocation (GstCLCommon *common, GstQuery *query)
 {
-  GstCaps *caps;
-  gboolean needs_pool;
-  GstCLFrameInfo info;
-
   gst_query_add_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
   gst_query_add_allocation_meta (query, GST_VIDEO_CROP_META_API_TYPE, NULL);
-  gst_query_parse_allocation (query, &caps, &needs_pool);
-  /* A video pool cannot lay out a format that GStreamer does not know. */
-  if (!caps || !gst_caps_features_contains (gst_caps_get_features (caps, 0), GST_CL_CAPS_SYSTEM) ||
-      !gst_cl_frame_info_from_caps (&info, caps) || gst_cl_format_is_our_own (info.format))
-    return;
-
-  g_autoptr (GstBufferPool) pool =
-      needs_pool ? gst_cl_host_pool_new (common->client->context) : NULL;
-  if (pool) {
-    GstStructure *config = gst_buffer_pool_get_config (pool);
-
-    gst_buffer_pool_config_set_params (config, caps, info.layout.size, 0, 0);
-    gst_buffer_pool_set_config (pool, config);
-  }
-  gst_query_add_allocation_pool (query, pool, info.layout.size, 0, 0);
+  gst_cl_ways_propose_pool (common->client, common->element, query);
 }

@@ -13,13 +13,22 @@ typedef struct {
   gchar *name;
   /* FALSE if GST_CL_FUSE=0. */
   gboolean fuses;
-  /* Set while its launches and allocations are for no frame, and so are left out of `stats`. */
+  /* Set while its launches, transfers and allocations are for no frame, and so are left out of
+   * `stats`. */
   _Atomic gboolean is_uncounted;
   /* From submitting to ending, of the job that ended last. */
   _Atomic gint64 last_job_us;
   /* NULL unless the stream is live. The streaming thread changes it under the context's graph lock.
    */
   GstCLBuilder *builder;
+  /* For the streaming thread: how the driver's import of a dma-buf compared with a map, and the
+   * hash of the last reason that the tracer gave for taking frames through the host. */
+  enum {
+    GST_CL_IMPORTS_UNCHECKED,
+    GST_CL_IMPORTS_RIGHT,
+    GST_CL_IMPORTS_WRONG
+  } imports;
+  guint last_fallback;
 
   /*< private >*/
   /* Weak, because frames outlive their pipeline. */

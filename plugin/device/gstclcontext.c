@@ -128,6 +128,7 @@ context_new (GstCLDevice *device, cl_context handle, GError **error)
   self->device = device;
   if (!read_environment (self, error))
     return NULL;
+  self->external = gst_cl_external_find (device->platform, device->id);
   self->is_traced = gst_cl_tracer_is_active ();
   if (!handle)
     self->handle = clCreateContext (properties, 1, &device->id, NULL, NULL, &status);
@@ -284,7 +285,7 @@ GstStructure *
 gst_cl_context_get_stats (GstCLContext *context)
 {
   static const gchar *const names[GST_CL_N_COUNTS] = { "uploads", "downloads", "launches",
-    "allocations", "builds" };
+    "allocations", "builds", "uploaded-bytes", "downloaded-bytes" };
   GstStructure *stats = gst_structure_new_empty ("application/x-gst-cl-stats");
 
   for (guint i = 0; i < GST_CL_N_COUNTS; i++)

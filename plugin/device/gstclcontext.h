@@ -5,6 +5,7 @@
 #include "gstclbuildcontext.h"
 #include "gstclcache.h"
 #include "gstcldevice.h"
+#include "gstclexternal.h"
 #include "gstcljob.h"
 
 typedef enum {
@@ -13,6 +14,9 @@ typedef enum {
   GST_CL_COUNT_LAUNCHES,
   GST_CL_COUNT_ALLOCATIONS,
   GST_CL_COUNT_BUILDS,
+  /* Of frames that cross a bus. */
+  GST_CL_COUNT_UPLOADED_BYTES,
+  GST_CL_COUNT_DOWNLOADED_BYTES,
   GST_CL_N_COUNTS,
 } GstCLCount;
 
@@ -39,6 +43,7 @@ struct _GstCLContext {
   size_t max_volume[3];
   cl_image_format *image_formats;
   cl_uint n_image_formats;
+  GstCLExternal external;
 
   GstCLCache *programs, *kernels;
 

@@ -5,6 +5,8 @@
 
 #define MAX_PLATFORMS 32
 #define MAX_DEVICES 100
+/* From cl_khr_device_uuid. */
+#define DEVICE_UUID 0x106A
 
 const gchar *const gst_cl_device_kinds[] = { "cpu", "integrated", "discrete", NULL };
 
@@ -60,6 +62,7 @@ describe (cl_platform_id platform, cl_device_id id)
     device->kind = GST_CL_DEVICE_INTEGRATED;
   else
     device->kind = GST_CL_DEVICE_DISCRETE;
+  clGetDeviceInfo (id, DEVICE_UUID, sizeof device->uuid, &device->uuid, NULL);
   device->platform = platform;
   device->id = id;
   device->name = g_strdup (device_text (id, CL_DEVICE_NAME).text);
@@ -115,6 +118,25 @@ gst_cl_device_list (void)
     }
   }
   return devices;
+}
+
+gboolean
+gst_cl_device_has_uuid (const GstCLDevice *device, const GstCLUuid *uuid)
+{
+  return memcmp (&device->uuid, uuid, sizeof *uuid) == 0;
+}
+
+/* The `device` string for the device with that UUID, or NULL. */
+gchar *
+gst_cl_device_find_by_uuid (const GstCLUuid *uuid)
+{
+  g_autoptr (GPtrArray) devices = gst_cl_device_list ();
+  guint index;
+
+  return g_ptr_array_find_with_equal_func (
+             devices, uuid, (GEqualFunc) gst_cl_device_has_uuid, &index)
+      ? g_strdup_printf ("%u", index)
+      : NULL;
 }
 
 static gboolean

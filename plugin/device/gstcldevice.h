@@ -13,6 +13,11 @@ typedef enum {
 /* The kinds' names, ending with NULL. */
 extern const gchar *const gst_cl_device_kinds[];
 
+/* Names a device to other APIs too. */
+typedef struct {
+  guint8 bytes[16];
+} GstCLUuid;
+
 typedef struct {
   cl_platform_id platform;
   cl_device_id id;
@@ -20,11 +25,15 @@ typedef struct {
   gchar *name;
   /* Vendor, platform and driver version: everything else that a compiled program depends on. */
   gchar *driver;
+  /* All 0 if the driver does not say. */
+  GstCLUuid uuid;
 } GstCLDevice;
 
 GPtrArray *gst_cl_device_list (void);
 GstCLDevice *gst_cl_device_describe (cl_device_id id, GError **error);
 GstCLDevice *gst_cl_device_choose (const gchar *wanted, GError **error);
+gboolean gst_cl_device_has_uuid (const GstCLDevice *device, const GstCLUuid *uuid);
+gchar *gst_cl_device_find_by_uuid (const GstCLUuid *uuid);
 void gst_cl_device_free (GstCLDevice *device);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstCLDevice, gst_cl_device_free)

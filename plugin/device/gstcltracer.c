@@ -8,7 +8,7 @@ struct _GstCLTracer {
 
 G_DEFINE_FINAL_TYPE (GstCLTracer, gst_cl_tracer, GST_TYPE_TRACER)
 
-static GstTracerRecord *pass_record, *transfer_record;
+static GstTracerRecord *pass_record, *transfer_record, *fallback_record;
 static gint active;
 
 #define FIELD(name, type, description) \
@@ -26,7 +26,11 @@ gst_cl_tracer_class_init (GstCLTracerClass *klass)
       FIELD ("element", G_TYPE_STRING, "the element that asked for it"),
       FIELD ("direction", G_TYPE_STRING, "upload or download"),
       FIELD ("bytes", G_TYPE_UINT64, "its size"),
-      FIELD ("way", G_TYPE_STRING, "pinned, staged, pageable or free"), TIME, NULL);
+      FIELD ("way", G_TYPE_STRING, "pinned, staged, pageable, free, shared or copied"), TIME, NULL);
+  fallback_record = gst_tracer_record_new ("cl-fallback.class",
+      FIELD ("element", G_TYPE_STRING, "the element whose frames go through the host"),
+      FIELD ("reason", G_TYPE_STRING, "why their memory is not shared"), NULL);
+  GST_OBJECT_FLAG_SET (fallback_record, GST_OBJECT_FLAG_MAY_BE_LEAKED);
   GST_OBJECT_FLAG_SET (pass_record, GST_OBJECT_FLAG_MAY_BE_LEAKED);
   GST_OBJECT_FLAG_SET (transfer_record, GST_OBJECT_FLAG_MAY_BE_LEAKED);
 }
@@ -62,4 +66,27 @@ gst_cl_trace_finish (GstCLTrace *trace)
   clReleaseEvent (trace->last);
   g_free (trace->elements);
   g_free (trace);
+}
+
+/* For a frame that another API hands over or takes. */
+void
+gst_cl_trace_untimed (
+    const GstCLClient *client, const gchar *direction, const gchar *way, guint64 bytes)
+{
+  if (gst_cl_tracer_is_active ())
+    gst_tracer_record_log (transfer_record, client->name, direction, bytes, way, (guint64) 0);
+}
+
+/* Says why frames of another API go through the host, each time the reason changes. */
+void
+gst_cl_trace_fallback (GstCLClient *client, const GError *reason)
+{
+  guint hash = g_str_hash (reason->message);
+
+  if (hash == client->last_fallback)
+    return;
+  client->last_fallback = hash;
+  GST_INFO ("%s takes frames through the host: %s", client->name, reason->message);
+  if (gst_cl_tracer_is_active ())
+    gst_tracer_record_log (fallback_record, client->name, reason->message);
 }

@@ -9,6 +9,15 @@
 #define MIN_NAP_US 15
 #define MAX_NAP_US 4000
 
+/* Sleeps between two polls of a wait that began at that monotonic time. */
+void
+gst_cl_nap (gint64 waiting_since)
+{
+  gint64 nap = (g_get_monotonic_time () - waiting_since) / NAP_DIVISOR;
+
+  g_usleep (CLAMP (nap, MIN_NAP_US, MAX_NAP_US));
+}
+
 static cl_int
 status_of (cl_event event)
 {
@@ -29,9 +38,7 @@ poll_any (const cl_event *events, guint n_events, const gint *interrupt)
       if (status_of (events[i]) <= CL_COMPLETE)
         return (gint) i;
     }
-
-    gint64 nap = (g_get_monotonic_time () - start) / NAP_DIVISOR;
-    g_usleep (CLAMP (nap, MIN_NAP_US, MAX_NAP_US));
+    gst_cl_nap (start);
   }
   return -1;
 }

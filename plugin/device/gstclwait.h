@@ -3,5 +3,6 @@
 
 #include "gstclerror.h"
 
+void gst_cl_nap (gint64 waiting_since);
 gint gst_cl_wait_any (
     const cl_event *events, guint n_events, gboolean poll, const gint *interrupt, cl_int *status);

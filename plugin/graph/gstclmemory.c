@@ -109,15 +109,29 @@ gst_cl_memory_get_node (GstCLMemory *memory, GstCLClient *client, GError **error
   return ensure_node (memory, client, error) ? gst_cl_node_ref (memory->node) : NULL;
 }
 
-/* For an application: starts whatever puts the frame into a buffer on the device. */
+/* The same, for a node that is computed into a buffer and never into images. */
+GstCLNode *
+gst_cl_memory_get_linear_node (GstCLMemory *memory, GstCLClient *client, GError **error)
+{
+  GstCLNode *node = gst_cl_memory_get_node (memory, client, error);
+
+  if (node && node->spec.is_image)
+    gst_cl_node_take (&node, gst_cl_node_convert (node, &node->info, client));
+  return node;
+}
+
+/* For an application: starts whatever puts the frame into a buffer on the device. That is never
+ * another API's memory, which the application's queue would have to acquire. */
 GstCLStorage *
 gst_cl_memory_get_device (GstCLMemory *memory, GError **error)
 {
-  g_autoptr (GstCLNode) node = gst_cl_memory_get_node (memory, memory->client, error);
+  g_autoptr (GstCLNode) node = gst_cl_memory_get_linear_node (memory, memory->client, error);
+  g_autoptr (GstCLStorage) device =
+      node ? gst_cl_scheduler_compute (node, memory->client, error) : NULL;
 
-  if (node && node->spec.is_image)
-    gst_cl_node_take (&node, gst_cl_node_convert (node, &node->info, memory->client));
-  return node ? gst_cl_scheduler_compute (node, memory->client, error) : NULL;
+  return device && device->is_external ? gst_cl_transfer_duplicate (memory->client,
+                                             GST_CL_STORAGE_BUFFER, device, &memory->info, error)
+                                       : g_steal_pointer (&device);
 }
 
 /* Whether using the frame on the device would take an upload. */

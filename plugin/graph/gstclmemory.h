@@ -27,6 +27,7 @@ GstCLMemory *gst_cl_memory_new_stored (
 GstCLMemory *gst_cl_memory_of (GstBuffer *buffer);
 
 GstCLNode *gst_cl_memory_get_node (GstCLMemory *memory, GstCLClient *client, GError **error);
+GstCLNode *gst_cl_memory_get_linear_node (GstCLMemory *memory, GstCLClient *client, GError **error);
 GstCLStorage *gst_cl_memory_get_device (GstCLMemory *memory, GError **error);
 gboolean gst_cl_memory_is_only_on_host (GstCLMemory *memory);
 GstCLStorage *gst_cl_memory_take_for_writing (

@@ -8,6 +8,14 @@
 
 #include "gstclcost.h"
 #include "gstcllaunch.h"
+#include "memory/gstcltransfer.h"
+
+/* Where the last pass writes, if that is a plain buffer: in `storage`, or else in new storage of
+ * that kind. */
+typedef struct {
+  GstCLStorageKind kind;
+  GstCLStorage *storage;
+} Goal;
 
 typedef struct {
   GstCLBatch batch;
@@ -16,6 +24,7 @@ typedef struct {
   GstCLBuilder *builder;
   /* The kernel that was last found to be missing. */
   GstCLKey *missing;
+  Goal goal;
 } Walk;
 
 static gboolean compute (Walk *walk, GstCLNode *node, gboolean is_last);
@@ -128,6 +137,16 @@ new_target (Walk *walk, GstCLStorageSpec spec, const GstCLFrameInfo *info)
       : gst_cl_spec_new_target (spec, info, walk->batch.client, &walk->batch.error);
 }
 
+static GstCLStorage *
+last_target (Walk *walk, const GstCLNode *node)
+{
+  if (walk->batch.error || node->spec.columns > 0 || node->spec.is_image)
+    return new_target (walk, node->spec, &node->info);
+  return walk->goal.storage ? gst_cl_storage_ref (walk->goal.storage)
+                            : gst_cl_storage_new_target (walk->batch.client, walk->goal.kind,
+                                  &node->info, &walk->batch.error);
+}
+
 static void
 launch_passes (Walk *walk, GArray *passes, GstCLStorage *target, gboolean is_last)
 {
@@ -162,7 +181,8 @@ compute_by_passes (Walk *walk, GstCLNode *node, gboolean is_last)
       return NULL;
   }
 
-  GstCLStorage *target = new_target (walk, node->spec, &node->info);
+  GstCLStorage *target =
+      is_last ? last_target (walk, node) : new_target (walk, node->spec, &node->info);
   launch_passes (walk, passes, target, is_last);
   return target;
 }
@@ -181,7 +201,7 @@ compute_stored (Walk *walk, GstCLNode *node, gboolean is_last)
 {
   GstCLNode *input = node->inputs[0];
 
-  if (may_share_storage (node)) {
+  if (may_share_storage (node) && !(is_last && walk->goal.storage)) {
     if (!compute (walk, input, is_last))
       return NULL;
     if (gst_cl_spec_is_met (node->spec, &node->info, input->result))
@@ -265,11 +285,11 @@ add_stand_ins (gpointer data, GstCLNode *node)
 
 /* Walks once. Sets *missing if a kernel must be built before the node can be computed. */
 static gboolean
-walk_graph (GstCLNode *node, GstCLClient *client, GstCLKey **missing, GError **error)
+walk_graph (GstCLNode *node, GstCLClient *client, Goal goal, GstCLKey **missing, GError **error)
 {
   GST_CL_HOLD (&client->context->graph_lock);
   GstCLBuilder *builder = client->builder;
-  Walk walk = { .context = client->context };
+  Walk walk = { .context = client->context, .goal = goal };
 
   if (node->result)
     return TRUE;
@@ -284,9 +304,8 @@ walk_graph (GstCLNode *node, GstCLClient *client, GstCLKey **missing, GError **e
   return gst_cl_batch_submit (&walk.batch, error);
 }
 
-/* Launches whatever the node still needs, as work of `client`, and does not wait for it. */
-gboolean
-gst_cl_scheduler_start (GstCLNode *node, GstCLClient *client, GError **error)
+static gboolean
+start (GstCLNode *node, GstCLClient *client, Goal goal, GError **error)
 {
   /* So that the cache keeps them until the walk that uses them. */
   g_autoptr (GPtrArray) built = g_ptr_array_new_with_free_func (gst_cl_cached_unref);
@@ -296,7 +315,7 @@ gst_cl_scheduler_start (GstCLNode *node, GstCLClient *client, GError **error)
   for (;;) {
     g_autoptr (GstCLKey) missing = NULL;
 
-    if (!walk_graph (node, client, &missing, error))
+    if (!walk_graph (node, client, goal, &missing, error))
       return FALSE;
     if (!missing)
       return TRUE;
@@ -308,11 +327,43 @@ gst_cl_scheduler_start (GstCLNode *node, GstCLClient *client, GError **error)
   }
 }
 
+/* Launches whatever the node still needs, as work of `client`, and does not wait for it. */
+gboolean
+gst_cl_scheduler_start (GstCLNode *node, GstCLClient *client, GError **error)
+{
+  return start (node, client, (Goal){ GST_CL_STORAGE_BUFFER }, error);
+}
+
 /* The same, and returns a reference to the storage that will have the result. */
 GstCLStorage *
 gst_cl_scheduler_compute (GstCLNode *node, GstCLClient *client, GError **error)
 {
-  return gst_cl_scheduler_start (node, client, error) ? gst_cl_storage_ref (node->result) : NULL;
+  return gst_cl_scheduler_compute_into (node, client, GST_CL_STORAGE_BUFFER, error);
+}
+
+/* The same. If a pass is still to write the result into a plain buffer, that is of the given kind.
+ */
+GstCLStorage *
+gst_cl_scheduler_compute_into (
+    GstCLNode *node, GstCLClient *client, GstCLStorageKind kind, GError **error)
+{
+  return start (node, client, (Goal){ kind }, error) ? gst_cl_storage_ref (node->result) : NULL;
+}
+
+/* Starts to put the frame into `target`, a buffer whose rows are at least as long and as aligned as
+ * the default layout's. Nothing keeps it, so its owner may change it. A pending step writes there
+ * itself. */
+gboolean
+gst_cl_scheduler_write (GstCLNode *node, GstCLClient *client, GstCLStorage *target, GError **error)
+{
+  if (node->kind == GST_CL_NODE_STEP && !node->result) {
+    g_autoptr (GstCLNode) stored = gst_cl_node_store (node);
+
+    return start (stored, client, (Goal){ .storage = target }, error);
+  }
+
+  g_autoptr (GstCLStorage) frame = gst_cl_scheduler_compute (node, client, error);
+  return frame && gst_cl_transfer_copy (client, target, frame, &node->info, error);
 }
 
 /* Notes the stand-ins that such a graph would need, until gst_cl_scheduler_build_ahead(). So does

@@ -3,6 +3,10 @@
 
 #include "gstclnode.h"
 
+gboolean gst_cl_scheduler_write (
+    GstCLNode *node, GstCLClient *client, GstCLStorage *target, GError **error);
+GstCLStorage *gst_cl_scheduler_compute_into (
+    GstCLNode *node, GstCLClient *client, GstCLStorageKind kind, GError **error);
 GstCLStorage *gst_cl_scheduler_compute (GstCLNode *node, GstCLClient *client, GError **error);
 gboolean gst_cl_scheduler_start (GstCLNode *node, GstCLClient *client, GError **error);
 

@@ -58,15 +58,11 @@ enqueue_waits (GstCLBatch *batch)
   forget_waits (batch);
 }
 
-/* The commands from here on use the storage. */
-void
-gst_cl_batch_read (GstCLBatch *batch, GstCLStorage *storage)
+static void
+await_writer (GstCLBatch *batch, GstCLStorage *storage)
 {
-  if (batch->error || g_ptr_array_find (batch->held, storage, NULL))
-    return;
-  g_ptr_array_add (batch->held, hold (batch, storage));
-
   g_autoptr (GstCLJob) writer = gst_cl_storage_get_writer (storage);
+
   if (!writer)
     return;
   if (g_atomic_int_get (&writer->ended)) {
@@ -77,6 +73,48 @@ gst_cl_batch_read (GstCLBatch *batch, GstCLStorage *storage)
     batch->waits[batch->n_waits] = writer->event;
     batch->awaited[batch->n_waits++] = g_steal_pointer (&writer);
   }
+}
+
+static void
+acquire (GstCLBatch *batch, cl_mem object)
+{
+  if (!batch->acquired)
+    batch->acquired = g_ptr_array_new ();
+  if (g_ptr_array_find (batch->acquired, object, NULL) ||
+      !gst_cl_check (
+          batch->client->context->external.acquire (batch->handle, 1, &object, 0, NULL, NULL),
+          "clEnqueueAcquireExternalMemObjectsKHR", &batch->error))
+    return;
+  g_ptr_array_add (batch->acquired, object);
+  batch->is_open = TRUE;
+}
+
+/* Its event ends the job, so that the other API gets its memory back only after this. */
+static void
+release_acquired (GstCLBatch *batch)
+{
+  g_autoptr (GPtrArray) objects = g_steal_pointer (&batch->acquired);
+
+  if (!objects || objects->len == 0 ||
+      !gst_cl_check (batch->client->context->external.release (batch->handle, objects->len,
+                         (const cl_mem *) objects->pdata, 0, NULL, &batch->next),
+          "clEnqueueReleaseExternalMemObjectsKHR", batch->error ? NULL : &batch->error))
+    return;
+  g_clear_pointer (&batch->last, clReleaseEvent);
+  batch->last = batch->next;
+  batch->is_open = FALSE;
+}
+
+/* The commands from here on use the storage. */
+void
+gst_cl_batch_read (GstCLBatch *batch, GstCLStorage *storage)
+{
+  if (batch->error || g_ptr_array_find (batch->held, storage, NULL))
+    return;
+  g_ptr_array_add (batch->held, hold (batch, storage));
+  await_writer (batch, storage);
+  if (storage->is_external && !batch->error)
+    acquire (batch, storage->objects[0]);
 }
 
 /* The same, and whoever reads the storage later waits for the job. */
@@ -170,12 +208,18 @@ gst_cl_batch_count_launch (GstCLBatch *batch, gchar *elements)
   add_trace (batch, (GstCLTrace){ 0 }, elements);
 }
 
-/* Call this after a transfer's commands, for the tracer. */
+/* After the commands that move a frame to or from the host. */
 void
-gst_cl_batch_trace_transfer (
-    GstCLBatch *batch, const gchar *direction, const gchar *way, gsize bytes)
+gst_cl_batch_count_transfer (
+    GstCLBatch *batch, GstCLDirection direction, const gchar *way, gsize bytes)
 {
-  add_trace (batch, (GstCLTrace){ .direction = direction, .way = way, .bytes = bytes }, NULL);
+  GstCLContext *context = batch->client->context;
+
+  if (!batch->error && !batch->client->is_uncounted && !gst_cl_context_shares_memory (context))
+    context->counts[GST_CL_COUNT_UPLOADED_BYTES + direction] += bytes;
+  add_trace (batch,
+      (GstCLTrace){ .direction = gst_cl_direction_name (direction), .way = way, .bytes = bytes },
+      NULL);
 }
 
 /* Starts the commands, and does not wait for them. */
@@ -184,6 +228,7 @@ gst_cl_batch_submit (GstCLBatch *batch, GError **error)
 {
   forget_waits (batch);
   g_clear_pointer (&batch->untraced, clReleaseEvent);
+  release_acquired (batch);
   /* After a failure too, the commands that did get in need their storage. */
   if (batch->is_open &&
       clEnqueueMarkerWithWaitList (batch->handle, 0, NULL, &batch->next) == CL_SUCCESS) {

@@ -9,6 +9,18 @@
 
 #define GST_CL_MAX_WAITS 16
 
+/* In the order of their counts. */
+typedef enum {
+  GST_CL_IN,
+  GST_CL_OUT,
+} GstCLDirection;
+
+static inline const gchar *
+gst_cl_direction_name (GstCLDirection direction)
+{
+  return direction == GST_CL_IN ? "upload" : "download";
+}
+
 typedef struct {
   GstCLClient *client;
   GError *error;
@@ -22,6 +34,8 @@ typedef struct {
   /* All the storage that the commands use, and those of them that they write. Only `held` has
    * references. */
   GPtrArray *held, *written;
+  /* The external buffer objects that the queue has acquired, or NULL. */
+  GPtrArray *acquired;
   /* For the next command. The jobs keep the events alive. */
   GstCLJob *awaited[GST_CL_MAX_WAITS];
   cl_event waits[GST_CL_MAX_WAITS];
@@ -42,8 +56,8 @@ void gst_cl_batch_write (GstCLBatch *batch, GstCLStorage *storage);
 void gst_cl_batch_adopt (GstCLBatch *batch, cl_mem object);
 void gst_cl_batch_zero (GstCLBatch *batch, GstCLStorage *storage);
 void gst_cl_batch_count_launch (GstCLBatch *batch, gchar *elements);
-void gst_cl_batch_trace_transfer (
-    GstCLBatch *batch, const gchar *direction, const gchar *way, gsize bytes);
+void gst_cl_batch_count_transfer (
+    GstCLBatch *batch, GstCLDirection direction, const gchar *way, gsize bytes);
 gboolean gst_cl_batch_submit (GstCLBatch *batch, GError **error);
 
 void gst_cl_batch_add_application_event (GstCLStorage *storage, gboolean writes, cl_event event);

@@ -1,4 +1,4 @@
-/* Pins or wraps host memory, ours or upstream's. */
+/* Pins, wraps or imports memory, ours or upstream's. */
 #include "gstclblock.h"
 
 #include "device/gstclwait.h"
@@ -92,6 +92,8 @@ gst_cl_block_free (GstCLBlock *block)
   if (block->pinned)
     unpin (block);
   g_clear_pointer (&block->buffer, clReleaseMemObject);
+  if (block->let_go)
+    block->let_go (block);
   g_free (block->allocation);
   gst_object_unref (block->context);
   g_free (block);
@@ -126,19 +128,40 @@ gst_cl_block_new (GstCLContext *context, gsize size, GError **error)
   return block;
 }
 
-/* Somebody else's memory, for the device to read. Returns NULL if that cannot be arranged. */
+/* Somebody else's host memory, for the device to read. Failing to pin it sets no error. */
 GstCLBlock *
-gst_cl_block_adopt (GstCLContext *context, guint8 *data, gsize size)
+gst_cl_block_adopt (GstCLContext *context, guint8 *data, gsize size, GError **error)
 {
   GstCLBlock *block = block_new (context, data, size);
 
-  if (gst_cl_context_shares_memory (context) ? !wrap (block, CL_MEM_READ_ONLY, NULL) : !pin (block))
+  if (gst_cl_context_shares_memory (context) ? !wrap (block, CL_MEM_READ_ONLY, error)
+                                             : !pin (block))
     g_clear_pointer (&block, gst_cl_block_free);
   return block;
 }
 
-/* Makes `memory` own the block, unless it has one already. GStreamer frees a memory's data after
- * its qdata, so the block goes in time. */
+/* Another API's memory. `fd` stays the caller's. */
+GstCLBlock *
+gst_cl_block_import (
+    GstCLContext *context, GstCLHandleType type, gint fd, gsize size, GError **error)
+{
+  GstCLBlock *block = block_new (context, NULL, size);
+
+  block->buffer =
+      gst_cl_external_import (&context->external, context->handle, type, fd, size, error);
+  if (!block->buffer)
+    g_clear_pointer (&block, gst_cl_block_free);
+  return block;
+}
+
+GstCLBlock *
+gst_cl_block_of (GstMemory *memory)
+{
+  return gst_mini_object_get_qdata (GST_MINI_OBJECT (memory), block_quark ());
+}
+
+/* Makes `memory` own the block, unless it has one already: overlapping blocks would be undefined
+ * behaviour. GStreamer frees a memory's data after its qdata, so the block goes in time. */
 gboolean
 gst_cl_block_attach (GstCLBlock *block, GstMemory *memory)
 {
@@ -152,8 +175,22 @@ gst_cl_block_attach (GstCLBlock *block, GstMemory *memory)
   return TRUE;
 }
 
+/* The block that `memory` owns on that context. If it has none, `make` is called. */
 GstCLBlock *
-gst_cl_block_of (GstMemory *memory)
+gst_cl_block_ensure (GstMemory *memory, GstCLContext *context, GstCLBlockFunc make, GError **error)
 {
-  return gst_mini_object_get_qdata (GST_MINI_OBJECT (memory), block_quark ());
+  if (!gst_cl_block_of (memory)) {
+    GstCLBlock *made = make (context, memory, error);
+
+    if (!made)
+      return NULL;
+    if (!gst_cl_block_attach (made, memory))
+      gst_cl_block_free (made);
+  }
+
+  GstCLBlock *block = gst_cl_block_of (memory);
+  if (block->context == context)
+    return block;
+  g_set_error (error, GST_CL_ERROR_UNSUPPORTED, "Another OpenCL context shares the memory");
+  return NULL;
 }

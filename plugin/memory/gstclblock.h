@@ -1,29 +1,45 @@
-/* A block is host memory that the device can reach at its best speed.
+/* A block is memory that OpenCL did not lay out for itself, with the buffer object that reaches it.
  *
- * On a discrete GPU it is pinned: its buffer object stays mapped, and it is only ever the host end
- * of a transfer. Where memory is shared its buffer object wraps it, is never mapped, and is what
- * kernels use. */
+ * Host memory on a discrete GPU is pinned: its buffer object stays mapped, and it is only ever the
+ * host end of a transfer. Where memory is shared its buffer object wraps it, is never mapped, and
+ * is what kernels use. Kernels also use the buffer object of another API's memory, which is
+ * external.
+ */
 #pragma once
 
 #include "device/gstclcontext.h"
 
 #define GST_CL_PAGE_SIZE 4096
 
-typedef struct {
+typedef struct _GstCLBlock GstCLBlock;
+
+struct _GstCLBlock {
+  /* NULL if it is external. */
   guint8 *data;
   gsize size;
   /* NULL when the block is merely pageable, because the limit on pinned memory is reached. */
   cl_mem buffer;
+  /* Only for a block from gst_cl_block_new_for_cuda(). */
+  guint64 cuda_pointer;
+  /* Optional. Called once the buffer object has been released. */
+  void (*let_go) (GstCLBlock *block);
 
   /*< private >*/
   GstCLContext *context;
   gboolean pinned;
   gpointer allocation;
-} GstCLBlock;
+};
+
+typedef GstCLBlock *(*GstCLBlockFunc) (GstCLContext *context, GstMemory *memory, GError **error);
 
 GstCLBlock *gst_cl_block_new (GstCLContext *context, gsize size, GError **error);
-GstCLBlock *gst_cl_block_adopt (GstCLContext *context, guint8 *data, gsize size);
+GstCLBlock *gst_cl_block_adopt (GstCLContext *context, guint8 *data, gsize size, GError **error);
+GstCLBlock *gst_cl_block_import (
+    GstCLContext *context, GstCLHandleType type, gint fd, gsize size, GError **error);
+GstCLBlock *gst_cl_block_new_for_cuda (GstCLContext *context, gsize size, GError **error);
 void gst_cl_block_free (GstCLBlock *block);
 
 gboolean gst_cl_block_attach (GstCLBlock *block, GstMemory *memory);
 GstCLBlock *gst_cl_block_of (GstMemory *memory);
+GstCLBlock *gst_cl_block_ensure (
+    GstMemory *memory, GstCLContext *context, GstCLBlockFunc make, GError **error);

@@ -175,6 +175,16 @@ gst_cl_format_plane_is_subsampled (const GstCLFormat *format, guint plane)
   return format->sub_x && strpbrk (format->planes[plane], "UV");
 }
 
+/* How many bytes into the plane the pixel (x, y) is, which must be on the chroma grid. */
+gint64
+gst_cl_format_corner (const GstCLFormat *format, guint plane, guint x, guint y, gint64 stride)
+{
+  gboolean subsampled = gst_cl_format_plane_is_subsampled (format, plane);
+
+  return (subsampled ? y >> format->sub_y : y) * stride +
+      (gint64) (subsampled ? x >> format->sub_x : x) * gst_cl_format_unit_bytes (format, plane);
+}
+
 gboolean
 gst_cl_format_has_alpha (const GstCLFormat *format)
 {

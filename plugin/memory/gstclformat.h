@@ -100,6 +100,8 @@ guint gst_cl_format_n_colors (const GstCLFormat *format);
 guint gst_cl_format_sample_bytes (const GstCLFormat *format);
 guint gst_cl_format_unit_bytes (const GstCLFormat *format, guint plane);
 gboolean gst_cl_format_plane_is_subsampled (const GstCLFormat *format, guint plane);
+gint64 gst_cl_format_corner (
+    const GstCLFormat *format, guint plane, guint x, guint y, gint64 stride);
 gboolean gst_cl_format_has_alpha (const GstCLFormat *format);
 gint gst_cl_component_of (gchar letter);
 

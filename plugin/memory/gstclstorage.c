@@ -61,7 +61,7 @@ capacity_for (const GstCLLayout *layout)
 static gboolean
 fits (const GstCLStorage *idle, GstCLStorageKind kind, const GstCLFrameInfo *info)
 {
-  return idle->kind == kind &&
+  return (idle->cuda_pointer ? GST_CL_STORAGE_CUDA : idle->kind) == kind &&
       (info->format
               ? gst_cl_frame_info_same_shape (&idle->info, info)
               : !idle->info.format && capacity_for (&idle->layout) == capacity_for (&info->layout));
@@ -112,6 +112,10 @@ static void
 use_block (GstCLStorage *storage, const GstCLBlock *block)
 {
   storage->data = block->data;
+  storage->cuda_pointer = block->cuda_pointer;
+  storage->is_external = block->buffer && !block->data;
+  if (storage->is_external)
+    storage->kind = GST_CL_STORAGE_BUFFER;
   if (storage->kind == GST_CL_STORAGE_BUFFER)
     storage->objects[0] = block->buffer;
 }
@@ -138,8 +142,10 @@ allocate (GstCLContext *context, GstCLStorage *storage, const GstCLFrameInfo *in
         " bytes, and %s allocates at most %" G_GUINT64_FORMAT,
         capacity, context->device->name, (guint64) context->max_allocation);
 
-  if (storage->kind == GST_CL_STORAGE_HOST || gst_cl_context_shares_memory (context)) {
-    storage->block = gst_cl_block_new (context, capacity, error);
+  if (storage->kind != GST_CL_STORAGE_BUFFER || gst_cl_context_shares_memory (context)) {
+    storage->block = storage->kind == GST_CL_STORAGE_CUDA
+        ? gst_cl_block_new_for_cuda (context, capacity, error)
+        : gst_cl_block_new (context, capacity, error);
     if (storage->block)
       use_block (storage, storage->block);
     return storage->block != NULL;
@@ -200,7 +206,7 @@ gst_cl_storage_new_linear (
   return gst_cl_storage_new (client, kind, &(GstCLFrameInfo){ .layout = *layout }, error);
 }
 
-/* Read-only host storage in a block that stays valid until `give_back` is called. */
+/* Storage in somebody else's block, which stays valid until `give_back` is called. */
 GstCLStorage *
 gst_cl_storage_new_borrowed (GstCLClient *client, const GstCLBlock *block,
     const GstCLLayout *layout, gpointer loan, GDestroyNotify give_back)
@@ -341,7 +347,7 @@ gst_cl_storage_is_writable (GstCLStorage *storage)
   GST_CL_HOLD (&storage->client->lock);
 
   return storage->refcount == 1 && storage->n_compute_jobs == 0 &&
-      !gst_cl_storage_is_borrowed (storage);
+      !gst_cl_storage_is_borrowed (storage) && !storage->is_external;
 }
 
 gboolean

@@ -18,6 +18,8 @@ typedef enum {
   GST_CL_STORAGE_HOST,
   /* Any other memory object, such as constant data for kernels. It is never recycled. */
   GST_CL_STORAGE_OBJECT,
+  /* Only to ask for storage: gives a buffer object that has a CUDA pointer too. */
+  GST_CL_STORAGE_CUDA,
 } GstCLStorageKind;
 
 typedef struct {
@@ -32,6 +34,9 @@ typedef struct {
   /* Set if objects[0] is an application's sub-buffer: its parent, and where in that it starts. */
   cl_mem parent;
   gsize origin;
+  /* Whether objects[0] is on another API's memory. Only the compute queue may then use it. */
+  gboolean is_external;
+  guint64 cuda_pointer;
 
   /*< private >*/
   GstCLClient *client;

@@ -5,8 +5,8 @@
  * and drivers copy nothing for it. */
 #include "gstcltransfer.h"
 
+#include "device/gstcltracer.h"
 #include "gstclimage.h"
-#include "gstclbatch.h"
 
 #include <string.h>
 
@@ -41,7 +41,7 @@ begin (
     GstCLBatch *batch, GstCLClient *client, GstCLQueue queue, GstCLStorage *to, GstCLStorage *from)
 {
   gst_cl_batch_wait_for_room (client);
-  gst_cl_batch_begin (batch, client, queue);
+  gst_cl_batch_begin (batch, client, from->is_external ? GST_CL_QUEUE_COMPUTE : queue);
   gst_cl_batch_write (batch, to);
   gst_cl_batch_read (batch, from);
 }
@@ -73,7 +73,7 @@ gst_cl_transfer_to_device (
   begin (&batch, client, GST_CL_QUEUE_UPLOAD, device, host);
   GST_CL_ENQUEUE (&batch, clEnqueueWriteBuffer, device->objects[0], CL_FALSE,
       device == host ? start : 0, layout.size, host->data + start);
-  gst_cl_batch_trace_transfer (&batch, "upload",
+  gst_cl_batch_count_transfer (&batch, GST_CL_IN,
       gst_cl_storage_is_borrowed (host) ? way_of (host, device) : "staged", layout.size);
   if (!gst_cl_batch_submit (&batch, error))
     return NULL;
@@ -146,12 +146,62 @@ gst_cl_transfer_to_host (
 
     begin (&batch, client, GST_CL_QUEUE_DOWNLOAD, host, device);
     read_frame (&batch, host->data, device, info);
-    gst_cl_batch_trace_transfer (&batch, "download", way_of (host, device), info->layout.size);
+    gst_cl_batch_count_transfer (&batch, GST_CL_OUT, way_of (host, device), info->layout.size);
     if (!gst_cl_batch_submit (&batch, error))
       return NULL;
   }
   client->context->counts[GST_CL_COUNT_DOWNLOADS]++;
   return g_steal_pointer (&host);
+}
+
+static void
+copy_planes (GstCLBatch *batch, GstCLStorage *to, GstCLStorage *from, const GstCLFrameInfo *info)
+{
+  for (guint p = 0; info->format->planes[p]; p++) {
+    GstCLPlane plane = gst_cl_frame_info_plane (info, p);
+    const size_t source[3] = { from->layout.offset[p] }, target[3] = { to->layout.offset[p] };
+    const size_t region[3] = { plane.row_bytes, plane.rows, 1 };
+
+    batch->goes_on = to->is_external || info->format->planes[p + 1];
+    GST_CL_ENQUEUE (batch, clEnqueueCopyBufferRect, from->objects[0], to->objects[0], source,
+        target, region, from->layout.stride[p], 0, to->layout.stride[p], 0);
+  }
+}
+
+/* Starts a copy on the device, between buffers of any layout. */
+gboolean
+gst_cl_transfer_copy (GstCLClient *client, GstCLStorage *to, GstCLStorage *from,
+    const GstCLFrameInfo *info, GError **error)
+{
+  GstCLBatch batch;
+
+  begin (&batch, client, GST_CL_QUEUE_COMPUTE, to, from);
+  /* A tensor always has the default layout. */
+  if (info->n_items > 0)
+    GST_CL_ENQUEUE (
+        &batch, clEnqueueCopyBuffer, from->objects[0], to->objects[0], 0, 0, info->layout.size);
+  else
+    copy_planes (&batch, to, from, info);
+  return gst_cl_batch_submit (&batch, error);
+}
+
+/* The same into new storage of that kind, with the default layout. */
+GstCLStorage *
+gst_cl_transfer_duplicate (GstCLClient *client, GstCLStorageKind kind, GstCLStorage *from,
+    const GstCLFrameInfo *info, GError **error)
+{
+  g_autoptr (GstCLStorage) to = gst_cl_storage_new_target (client, kind, info, error);
+
+  return to && gst_cl_transfer_copy (client, to, from, info, error) ? g_steal_pointer (&to) : NULL;
+}
+
+/* Counts and traces a frame that another API has handed over or taken, with no transfer. */
+void
+gst_cl_transfer_note (
+    GstCLClient *client, GstCLDirection direction, const gchar *way, const GstCLFrameInfo *info)
+{
+  client->context->counts[GST_CL_COUNT_UPLOADS + direction]++;
+  gst_cl_trace_untimed (client, gst_cl_direction_name (direction), way, info->layout.size);
 }
 
 /* Waits for a buffer to be in host storage. It is not a frame, and so does not count as a download.
@@ -223,8 +273,8 @@ gst_cl_transfer_directly (GstCLClient *client, GstCLStorage *device, const GstCL
         &batch, clEnqueueWriteBuffer, device->objects[0], CL_FALSE, 0, info->layout.size, data);
   else
     read_frame (&batch, data, device, info);
-  gst_cl_batch_trace_transfer (
-      &batch, upload ? "upload" : "download", "pageable", info->layout.size);
+  gst_cl_batch_count_transfer (
+      &batch, upload ? GST_CL_IN : GST_CL_OUT, "pageable", info->layout.size);
   client->context->counts[upload ? GST_CL_COUNT_UPLOADS : GST_CL_COUNT_DOWNLOADS] +=
       info->format != NULL;
   if (gst_cl_batch_submit (&batch, error))

@@ -146,6 +146,7 @@ Load run_streams (Streams streams);
 gdouble time_operation (Shape shape, const gchar *work, gdouble seconds);
 
 void print_operations (const Device *device, gboolean with_peers);
+void print_decoder (const Device *device, gboolean with_peers);
 void print_fusion (const Device *device, gboolean with_peers);
 void print_live (const Device *device, gboolean with_peers);
 void print_latency (const Device *device, gboolean with_peers);

@@ -19,8 +19,9 @@ typedef struct {
 static const struct {
   const gchar *name;
   void (*print) (const Device *device, gboolean with_peers);
-} sections[] = { { "latency", print_latency }, { "operations", print_operations },
-  { "fusion", print_fusion }, { "live", print_live }, { "scaling", print_scaling } };
+} sections[] = { { "decoder", print_decoder }, { "latency", print_latency },
+  { "operations", print_operations }, { "fusion", print_fusion }, { "live", print_live },
+  { "scaling", print_scaling } };
 
 static const gchar *const mode_names[N_MODES] = { "offered", "own", "fresh" };
 

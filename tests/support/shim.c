@@ -1,13 +1,7 @@
 /* The test program exports these, so the plugin binds to them and not to the ICD loader's. */
-#include "shim.h"
+#include "imports.h"
 
-#include "real.h"
-
-#include <CL/cl.h>
-
-#define REAL(name) REAL_IN (dlopen ("libOpenCL.so.1", RTLD_NOW), name)
 #define LOCKED G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock)
-#define FAILURE CL_MEM_OBJECT_ALLOCATION_FAILURE
 
 _Atomic gint shim_references, shim_mappings, shim_host_pointer_buffers, shim_mapped_arguments;
 _Atomic gboolean shim_fail_work, shim_fail_allocations, shim_holds_builds;
@@ -35,6 +29,8 @@ shim_reset (void)
   shim_fail_work = shim_fail_allocations = shim_holds_builds = FALSE;
   shim_hides_images = shim_hides_narrow_images = shim_hides_shared_memory = FALSE;
   shim_failed_call = NULL;
+  shim_imports = shim_imported = 0;
+  shim_imports_wrongly = FALSE;
 }
 
 /* The waiter may be the one to free the context, and nobody waits for that. */
@@ -48,8 +44,8 @@ shim_assert_all_released (const gchar *after)
         "%d references and %d mappings are left after %s", shim_references, shim_mappings, after);
 }
 
-static gboolean
-fails (const gchar *call)
+gboolean
+shim_fails (const gchar *call)
 {
   if (shim_calls_to_failure <= 0 || --shim_calls_to_failure != 0)
     return FALSE;
@@ -72,8 +68,9 @@ refuse (cl_int *status)
   return NULL;
 }
 
-#define CALL(name, ...) (fails (#name) ? FAILURE : REAL (name) (__VA_ARGS__))
-#define MAKE(name, ...) (fails (#name) ? refuse (status) : made (REAL (name) (__VA_ARGS__, status)))
+#define CALL(name, ...) (shim_fails (#name) ? FAILURE : REAL (name) (__VA_ARGS__))
+#define MAKE(name, ...) \
+  (shim_fails (#name) ? refuse (status) : made (REAL (name) (__VA_ARGS__, status)))
 #define COUNT(name, type, change) \
   cl_int name (type object) \
   { \
@@ -96,6 +93,9 @@ COUNT (clReleaseEvent, cl_event, -1)
 cl_int
 clGetDeviceInfo (cl_device_id device, cl_device_info what, QUERY)
 {
+  if (imports_describe_device (device, what, value))
+    return CL_SUCCESS;
+
   cl_int status = CALL (clGetDeviceInfo, device, what, size, value, size_out);
 
   if ((what == CL_DEVICE_IMAGE_SUPPORT && shim_hides_images) ||
@@ -207,7 +207,7 @@ submit (cl_command_queue handle)
 cl_int
 clFlush (cl_command_queue queue)
 {
-  if (fails ("clFlush"))
+  if (shim_fails ("clFlush"))
     return FAILURE;
   shim_flushes++;
   submit (queue);
@@ -231,7 +231,7 @@ clWaitForEvents (cl_uint n, const cl_event *events)
     submit (queue);
 
   cl_int status = REAL (clWaitForEvents) (n, events);
-  return shim_fail_work ? CL_OUT_OF_RESOURCES : fails ("clWaitForEvents") ? FAILURE : status;
+  return shim_fail_work ? CL_OUT_OF_RESOURCES : shim_fails ("clWaitForEvents") ? FAILURE : status;
 }
 
 /* Memory. */
@@ -349,6 +349,8 @@ clSetKernelArg (cl_kernel kernel, cl_uint index, size_t size, const void *value)
 
   if (size == sizeof (cl_mem) && value && g_slist_find (mapped, *(const cl_mem *) value))
     shim_mapped_arguments++;
+  if (size == sizeof (cl_mem) && value)
+    imports_check_use (*(const cl_mem *) value);
   return CALL (clSetKernelArg, kernel, index, size, value);
 }
 
@@ -363,15 +365,16 @@ enqueued (cl_int status, const cl_event *event)
 
 #define ORDER cl_uint n_waits, const cl_event *waits, cl_event *event
 #define FORWARD(name, ...) \
-  (fails (#name) ? FAILURE \
-                 : (close_gate (queue), \
-                       enqueued (REAL (name) (queue, __VA_ARGS__, n_waits, waits, event), event)))
+  (shim_fails (#name) \
+          ? FAILURE \
+          : (close_gate (queue), \
+                enqueued (REAL (name) (queue, __VA_ARGS__, n_waits, waits, event), event)))
 
 void *
 clEnqueueMapBuffer (cl_command_queue queue, cl_mem buffer, cl_bool block, cl_map_flags flags,
     size_t offset, size_t size, ORDER, cl_int *status)
 {
-  if (fails ("clEnqueueMapBuffer"))
+  if (shim_fails ("clEnqueueMapBuffer"))
     return refuse (status);
   close_gate (queue);
 
@@ -417,6 +420,7 @@ cl_int
 clEnqueueReadBuffer (cl_command_queue queue, cl_mem buffer, cl_bool block, size_t offset,
     size_t size, void *data, ORDER)
 {
+  imports_check_use (buffer);
   return FORWARD (clEnqueueReadBuffer, buffer, block, offset, size, data);
 }
 
@@ -425,6 +429,7 @@ clEnqueueReadBufferRect (cl_command_queue queue, cl_mem buffer, cl_bool block, c
     const size_t *to, const size_t *region, size_t row, size_t slice, size_t host_row,
     size_t host_slice, void *data, ORDER)
 {
+  imports_check_use (buffer);
   return FORWARD (clEnqueueReadBufferRect, buffer, block, from, to, region, row, slice, host_row,
       host_slice, data);
 }
@@ -455,6 +460,17 @@ clEnqueueCopyBuffer (cl_command_queue queue, cl_mem source, cl_mem target, size_
     size_t size, ORDER)
 {
   return FORWARD (clEnqueueCopyBuffer, source, target, from, to, size);
+}
+
+cl_int
+clEnqueueCopyBufferRect (cl_command_queue queue, cl_mem source, cl_mem target, const size_t *from,
+    const size_t *to, const size_t *region, size_t from_row, size_t from_slice, size_t to_row,
+    size_t to_slice, ORDER)
+{
+  imports_check_use (source);
+  imports_check_use (target);
+  return FORWARD (clEnqueueCopyBufferRect, source, target, from, to, region, from_row, from_slice,
+      to_row, to_slice);
 }
 
 cl_int

@@ -35,5 +35,16 @@ extern _Atomic gint shim_calls_to_failure;
 /* The name of that call. */
 extern const gchar *_Atomic shim_failed_call;
 
+/* If set before a device is opened, it imports this type of handle, by mapping it. */
+enum {
+  SHIM_OPAQUE_FD = 0x2060,
+  SHIM_DMA_BUF = 0x2067
+};
+extern guint shim_imports;
+/* When set, such an import succeeds and has only zeros. */
+extern gboolean shim_imports_wrongly;
+/* How many imports there were. */
+extern _Atomic gint shim_imported;
+
 void shim_reset (void);
 void shim_assert_all_released (const gchar *after);

@@ -21,12 +21,14 @@ GST_CL_API gboolean gst_cl_buffer_download (
     GstBuffer *buffer, guint8 *data, gsize size, GError **error);
 
 GST_CL_API GstCLFrame *gst_cl_frame_map (GstBuffer *buffer, GstMapFlags flags, GError **error);
+GST_CL_API GstCLFrame *gst_cl_frame_map_cuda (GstBuffer *buffer, GError **error);
 GST_CL_API GstCLFrame *gst_cl_frame_ref (GstCLFrame *frame);
 GST_CL_API void gst_cl_frame_unref (GstCLFrame *frame);
 GST_CL_API GstCLContext *gst_cl_frame_get_context (GstCLFrame *frame);
 GST_CL_API guint gst_cl_frame_get_n_planes (GstCLFrame *frame);
 GST_CL_API cl_mem gst_cl_frame_get_plane (
     GstCLFrame *frame, guint plane, gsize *offset, gsize *stride);
+GST_CL_API guint64 gst_cl_frame_get_cuda_pointer (GstCLFrame *frame);
 GST_CL_API cl_event gst_cl_frame_get_ready_event (GstCLFrame *frame);
 GST_CL_API void gst_cl_frame_unmap (GstCLFrame *frame, cl_event done);
 

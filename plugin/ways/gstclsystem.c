@@ -1,13 +1,14 @@
-/* The ways in. Each turns a mapped buffer into host storage, from which the transfer starts. */
-#include "gstclimport.h"
-
+/* The way in for system memory, and for any other once it is mapped. It tries several means to make
+ * the buffer host storage, from which the transfer starts. */
+#include "gstclloan.h"
 #include "gstclmapping.h"
-#include "gstcltransfer.h"
+#include "gstclpool.h"
+#include "memory/gstcltransfer.h"
 
 typedef struct {
   GstCLClient *client;
   const GstCLFrameInfo *info;
-  /* A way that borrows the buffer takes over this mapping. */
+  /* A means that borrows the buffer takes over this mapping. */
   GstCLMapping *mapping;
 
   /* Set if the whole frame lies in one system memory, aligned as kernels need. */
@@ -16,16 +17,10 @@ typedef struct {
   GstCLLayout layout;
 } Import;
 
-/* Returns NULL and no error where the way does not apply. */
-typedef GstCLStorage *(*Way) (Import *import, GError **error);
+/* Returns NULL and no error where it does not apply. */
+typedef GstCLStorage *(*Means) (Import *import, GError **error);
 
 static G_DEFINE_QUARK (GstCLSeenBy, seen_by);
-static G_DEFINE_QUARK (GstCLPoolBound, pool_bound);
-static G_DEFINE_QUARK (GstCLPoolLoan, pool_loan);
-
-/* A pool that has never lent a buffer has neither. Unsetting its qdata would free memory. */
-#define LENT GINT_TO_POINTER (1)
-#define RETURNED GINT_TO_POINTER (2)
 
 static void
 find_root (Import *import)
@@ -54,8 +49,7 @@ find_root (Import *import)
     import->root = memory->parent ? memory->parent : memory;
 }
 
-/* The root's block on our context, made now if `adopt`. Overlapping blocks would be undefined
- * behaviour, so a root has one at most. */
+/* The root's block on our context, made now if `adopt`. */
 static GstCLBlock *
 root_block (Import *import, gboolean adopt)
 {
@@ -63,7 +57,7 @@ root_block (Import *import, gboolean adopt)
   GstCLBlock *block = gst_cl_block_of (import->root);
 
   if (!block && adopt) {
-    block = gst_cl_block_adopt (context, import->base, import->root->maxsize);
+    block = gst_cl_block_adopt (context, import->base, import->root->maxsize, NULL);
     if (block && !gst_cl_block_attach (block, import->root))
       g_clear_pointer (&block, gst_cl_block_free);
   }
@@ -91,7 +85,7 @@ suits_one_transfer (const Import *import)
 
 /* Memory from our pool, or pinned in place on an earlier round. */
 static GstCLStorage *
-way_pinned (Import *import, GError **error)
+use_pinned (Import *import, GError **error)
 {
   GstCLBlock *block = suits_one_transfer (import) ? root_block (import, FALSE) : NULL;
 
@@ -100,7 +94,7 @@ way_pinned (Import *import, GError **error)
 
 /* Pinning costs more than a copy, so it is for memory that comes round again. */
 static GstCLStorage *
-way_pin_in_place (Import *import, GError **error)
+pin_in_place (Import *import, GError **error)
 {
   if (!suits_one_transfer (import) || import->root != import->mapping->maps[0].memory ||
       GST_MEMORY_IS_READONLY (import->root))
@@ -115,65 +109,36 @@ way_pin_in_place (Import *import, GError **error)
   /* Outside a pool, a sighting by another stream is likely the same frame behind a tee. */
   if (first_seen_by != import->client && !import->mapping->buffer->pool)
     return NULL;
-  return root_block (import, TRUE) ? way_pinned (import, error) : NULL;
-}
-
-/* The most buffers in the buffer's pool, or 0. Asking copies the pool's configuration, which does
- * not change while it has buffers, so the buffer remembers the answer. */
-static guint
-pool_bound (GstBuffer *buffer)
-{
-  if (!buffer->pool)
-    return 0;
-
-  gpointer known = gst_mini_object_get_qdata (GST_MINI_OBJECT (buffer), pool_bound_quark ());
-  if (known)
-    return GPOINTER_TO_UINT (known) - 1;
-
-  g_autoptr (GstStructure) config = gst_buffer_pool_get_config (buffer->pool);
-  guint most = 0;
-  gst_buffer_pool_config_get_params (config, NULL, NULL, NULL, &most);
-  gst_mini_object_set_qdata (
-      GST_MINI_OBJECT (buffer), pool_bound_quark (), GUINT_TO_POINTER (most + 1), NULL);
-  return most;
-}
-
-static gboolean
-begin_pool_loan (GstBufferPool *pool)
-{
-  return g_object_replace_qdata (G_OBJECT (pool), pool_loan_quark (), RETURNED, LENT, NULL, NULL) ||
-      g_object_replace_qdata (G_OBJECT (pool), pool_loan_quark (), NULL, LENT, NULL, NULL);
+  return root_block (import, TRUE) ? use_pinned (import, error) : NULL;
 }
 
 static void
-end_pool_loan (GstCLMapping *mapping)
+end_loan (GstCLMapping *mapping)
 {
-  g_object_set_qdata (G_OBJECT (mapping->buffer->pool), pool_loan_quark (), RETURNED);
+  GstBuffer *buffer = mapping->buffer;
+
   gst_cl_mapping_free (mapping);
+  gst_cl_loan_end (buffer);
 }
 
-/* A wrapped buffer is held for as long as anybody holds the frame, which can be until more frames
- * arrive. So a bounded pool lends only one buffer at a time, and never its only one. */
 static GstCLStorage *
-way_wrapped (Import *import, GError **error)
+wrap (Import *import, GError **error)
 {
-  if (!import->root || !gst_cl_context_shares_memory (import->client->context))
+  GstBuffer *buffer = import->mapping->buffer;
+
+  if (!import->root || !gst_cl_context_shares_memory (import->client->context) ||
+      !gst_cl_loan_begin (buffer, NULL))
     return NULL;
 
-  GstBuffer *buffer = import->mapping->buffer;
-  guint bound = pool_bound (buffer);
-  GstCLBlock *block = bound == 1 ? NULL : root_block (import, TRUE);
-  if (!block)
-    return NULL;
-  if (bound == 0)
-    return borrow (import, block, (GDestroyNotify) gst_cl_mapping_free);
-  if (!begin_pool_loan (buffer->pool))
-    return NULL;
-  return borrow (import, block, (GDestroyNotify) end_pool_loan);
+  GstCLBlock *block = root_block (import, TRUE);
+  if (block)
+    return borrow (import, block, (GDestroyNotify) end_loan);
+  gst_cl_loan_end (buffer);
+  return NULL;
 }
 
 static GstCLStorage *
-way_staged (Import *import, GError **error)
+stage (Import *import, GError **error)
 {
   GstCLStorage *host =
       gst_cl_storage_new (import->client, GST_CL_STORAGE_HOST, import->info, error);
@@ -185,32 +150,45 @@ way_staged (Import *import, GError **error)
 
 static const struct {
   const gchar *name;
-  Way try;
-} ways[] = {
-  { "pinned", way_pinned },
-  { "pinned in place", way_pin_in_place },
-  { "wrapped", way_wrapped },
-  { "staged", way_staged },
+  Means try;
+} means[] = {
+  { "pinned", use_pinned },
+  { "pinned in place", pin_in_place },
+  { "wrapped", wrap },
+  { "staged", stage },
 };
 
-/* Starts the upload of the frame `info` whose corner is at (x, y) in the buffer's picture. */
-GstCLStorage *
-gst_cl_import (GstCLClient *client, GstBuffer *buffer, const GstCLFrameInfo *info, guint x, guint y,
-    GError **error)
+static GstCLStorage *
+import_mapped (const GstCLImport *frame, GError **error)
 {
-  Import import = {
-    .client = client, .info = info, .mapping = gst_cl_mapping_new (buffer, info, x, y, error)
-  };
+  Import import = { frame->client, frame->info, gst_cl_mapping_new (frame, error) };
   g_autoptr (GstCLStorage) host = NULL;
 
   if (!import.mapping)
     return NULL;
   find_root (&import);
-  for (guint i = 0; !host && i < G_N_ELEMENTS (ways); i++) {
-    host = ways[i].try (&import, error);
+  for (guint i = 0; !host && i < G_N_ELEMENTS (means); i++) {
+    host = means[i].try (&import, error);
     if (host)
-      GST_TRACE ("upload: %s", ways[i].name);
+      GST_TRACE ("upload: %s", means[i].name);
   }
   g_clear_pointer (&import.mapping, gst_cl_mapping_free);
-  return host ? gst_cl_transfer_to_device (client, host, info, error) : NULL;
+  return host ? gst_cl_transfer_to_device (frame->client, host, frame->info, error) : NULL;
 }
+
+static GstBufferPool *
+new_pool (GstCLClient *client, GstElement *element, GstCaps *caps, gsize size)
+{
+  GstBufferPool *pool = gst_cl_host_pool_new (client->context);
+  GstStructure *config = gst_buffer_pool_get_config (pool);
+
+  gst_buffer_pool_config_set_params (config, caps, size, 0, 0);
+  gst_buffer_pool_set_config (pool, config);
+  return pool;
+}
+
+const GstCLWay gst_cl_way_system = {
+  GST_CAPS_FEATURE_MEMORY_SYSTEM_MEMORY,
+  .new_pool = new_pool,
+  .import = import_mapped,
+};

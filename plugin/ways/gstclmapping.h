@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gstclcopy.h"
+#include "gstclway.h"
 
 typedef struct {
   GstBuffer *buffer;
@@ -13,8 +14,7 @@ typedef struct {
   guint n_maps;
 } GstCLMapping;
 
-GstCLMapping *gst_cl_mapping_new (
-    GstBuffer *buffer, const GstCLFrameInfo *info, guint x, guint y, GError **error);
+GstCLMapping *gst_cl_mapping_new (const GstCLImport *import, GError **error);
 void gst_cl_mapping_free (GstCLMapping *mapping);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstCLMapping, gst_cl_mapping_free)

@@ -61,13 +61,10 @@ static gboolean
 place_plane (
     GstCLMapping *mapping, const GstCLFrameInfo *info, guint p, guint x, guint y, GError **error)
 {
-  const GstCLFormat *format = info->format;
   const GstMapInfo *map = &mapping->maps[p];
-  gboolean subsampled = gst_cl_format_plane_is_subsampled (format, p);
   GstCLPlane plane = gst_cl_frame_info_plane (info, p);
   gint64 stride = mapping->pixels.stride[p];
-  gint64 corner = (subsampled ? y >> format->sub_y : y) * stride +
-      (gint64) (subsampled ? x >> format->sub_x : x) * gst_cl_format_unit_bytes (format, p);
+  gint64 corner = gst_cl_format_corner (info->format, p, x, y, stride);
   gint64 top = mapping->pixels.data[p] - map->data + corner;
   gint64 bottom = top + (plane.rows - 1) * stride;
   gint64 end = MAX (top, bottom) + (gint64) plane.row_bytes;
@@ -83,10 +80,11 @@ place_plane (
   return TRUE;
 }
 
-/* Maps the frame `info` whose corner is at (x, y) in the buffer's picture, on the chroma grid. */
 GstCLMapping *
-gst_cl_mapping_new (GstBuffer *buffer, const GstCLFrameInfo *info, guint x, guint y, GError **error)
+gst_cl_mapping_new (const GstCLImport *import, GError **error)
 {
+  GstBuffer *buffer = import->buffer;
+  const GstCLFrameInfo *info = import->info;
   g_autoptr (GstCLMapping) mapping = g_atomic_rc_box_alloc0 (sizeof (GstCLMapping));
   GstVideoMeta *meta = gst_buffer_get_video_meta (buffer);
   guint n_planes = gst_cl_format_n_planes (info->format);
@@ -113,7 +111,7 @@ gst_cl_mapping_new (GstBuffer *buffer, const GstCLFrameInfo *info, guint x, guin
       return NULL;
     }
     mapping->n_maps++;
-    if (!place_plane (mapping, info, p, x, y, error))
+    if (!place_plane (mapping, info, p, import->x, import->y, error))
       return NULL;
   }
   return g_steal_pointer (&mapping);

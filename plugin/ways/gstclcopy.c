@@ -77,7 +77,7 @@ new_helpers (gpointer unused)
       help, NULL, MIN (MAX_THREADS, g_get_num_processors ()) - 1, FALSE, NULL);
 }
 
-/* `target` gets the default layout. */
+/* `target` gets the layout that `info` has. */
 void
 gst_cl_copy_pixels (guint8 *target, const GstCLPixels *source, const GstCLFrameInfo *info)
 {

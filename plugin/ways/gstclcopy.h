@@ -1,7 +1,7 @@
 /* Copies a frame on the host, with several threads if it is large. */
 #pragma once
 
-#include "gstclformat.h"
+#include "memory/gstclformat.h"
 
 /* Pixels anywhere in host memory. A stride is negative for a picture stored bottom up. */
 typedef struct {

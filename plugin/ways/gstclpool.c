@@ -1,7 +1,7 @@
 /* A video pool whose memory lies in blocks. Strides, alignment and metas are the parent's work. */
 #include "gstclpool.h"
 
-#include "gstclblock.h"
+#include "memory/gstclblock.h"
 
 struct _GstCLHostPool {
   GstVideoBufferPool parent;
