@@ -89,20 +89,29 @@ acquire (GstCLBatch *batch, cl_mem object)
   batch->is_open = TRUE;
 }
 
+static gboolean
+release (GstCLBatch *batch, const GPtrArray *objects)
+{
+  return gst_cl_check (batch->client->context->external.release (batch->handle, objects->len,
+                           (const cl_mem *) objects->pdata, 0, NULL, &batch->next),
+      "clEnqueueReleaseExternalMemObjectsKHR", batch->error ? NULL : &batch->error);
+}
+
 /* Its event ends the job, so that the other API gets its memory back only after this. */
 static void
 release_acquired (GstCLBatch *batch)
 {
   g_autoptr (GPtrArray) objects = g_steal_pointer (&batch->acquired);
 
-  if (!objects || objects->len == 0 ||
-      !gst_cl_check (batch->client->context->external.release (batch->handle, objects->len,
-                         (const cl_mem *) objects->pdata, 0, NULL, &batch->next),
-          "clEnqueueReleaseExternalMemObjectsKHR", batch->error ? NULL : &batch->error))
-    return;
-  g_clear_pointer (&batch->last, clReleaseEvent);
-  batch->last = batch->next;
-  batch->is_open = FALSE;
+  /* A failure is an error either way, but NVIDIA's driver hangs on memory that stays acquired. */
+  for (guint attempt = 0; objects && objects->len > 0 && attempt < 2; attempt++) {
+    if (release (batch, objects)) {
+      g_clear_pointer (&batch->last, clReleaseEvent);
+      batch->last = batch->next;
+      batch->is_open = FALSE;
+      return;
+    }
+  }
 }
 
 /* The commands from here on use the storage. */

@@ -129,7 +129,7 @@ hand_over (gboolean acquires, cl_command_queue queue, cl_uint n, const cl_mem *b
   for (cl_uint i = 0; shim_imports && i < n; i++) {
     LOCKED;
 
-    find (buffers[i])->n_acquired += acquires ? !fails : -1;
+    find (buffers[i])->n_acquired += fails ? 0 : acquires ? 1 : -1;
   }
   if (fails)
     return FAILURE;
