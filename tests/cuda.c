@@ -110,10 +110,10 @@ GST_END_TEST
 GST_START_TEST (users_kernels_history_and_mixes_read_shared_frames)
 {
   static const gchar *const works[] = { COPY_KERNEL, "cldenoise",
-    "clfilter source=\"kernel void k (global uchar *dst, global const uchar *src, int dst_stride, "
-    "int src_stride) {" HERE "dst[p.y * dst_stride + p.x] = ~src[p.y * src_stride + p.x]; }\"",
-    "tee name=t ! queue ! mix.sink_0 t. ! queue ! mix.sink_1 "
-    "clmultifilter name=mix pixel=\"c = c * input(1)\"" };
+    ("clfilter source=\"kernel void k (global uchar *dst, global const uchar *src, int dst_stride, "
+     "int src_stride) {" HERE "dst[p.y * dst_stride + p.x] = ~src[p.y * src_stride + p.x]; }\""),
+    ("tee name=t ! queue ! mix.sink_0 t. ! queue ! mix.sink_1 "
+     "clmultifilter name=mix pixel=\"c = c * input(1)\"") };
 
   for (guint i = 0; i < G_N_ELEMENTS (works); i++)
     check_shared ("", works[i], video_info ("I420", 128, 64, "framerate=30/1"));
@@ -230,6 +230,45 @@ GST_START_TEST (a_frame_that_cuda_is_still_writing_is_waited_for)
     rig_play (rig);
     check_frames (rig, &reference, TRUE);
   }
+}
+GST_END_TEST
+
+GST_START_TEST (a_live_stream_keeps_its_times_and_regions)
+{
+  g_auto (Reference) reference = through_host (FLIP, video_info ("NV12", 66, 18, NULL));
+  g_autoptr (Rig) rig = rig_parse ("appsrc name=in is-live=true ! clupload ! " FLIP TO_SINK);
+
+  rig_play (rig);
+  check_frames (rig, &reference, TRUE);
+  /* A buffer that comes round again has no region from before. */
+  for (guint i = 0; i < 8; i++) {
+    g_autoptr (GstBuffer) input = gst_buffer_copy (reference.inputs[0]);
+
+    add_region (input, "face", (gint) i, 2, 10, 6);
+    rig_push_to (rig, "in", &reference.in, input, (i + 1) * GST_SECOND, GST_MSECOND);
+
+    g_autoptr (GstBuffer) output = rig_pull (rig);
+    const GstVideoRegionOfInterestMeta *region =
+        gst_buffer_get_video_region_of_interest_meta (output);
+    fail_unless_equals_int (
+        gst_buffer_get_n_meta (output, GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE), 1);
+    fail_unless (region->x == 56 - i && region->y == 10);
+    fail_unless (GST_BUFFER_PTS (output) == (GstClockTime) (i + 1) * GST_SECOND &&
+        GST_BUFFER_DURATION (output) == GST_MSECOND);
+  }
+}
+GST_END_TEST
+
+GST_START_TEST (forcing_cuda_where_it_cannot_work_says_why)
+{
+  g_autoptr (Rig) rig =
+      rig_parse ("videotestsrc ! video/x-raw,format=NV16 ! clupload ! cldownload name=it ! " IN_CUDA
+                 " ! fakesink");
+
+  gst_element_set_state (rig->pipeline, GST_STATE_PLAYING);
+  rig_expect_message (
+      rig, GST_MESSAGE_WARNING, "it", cuda_is_shared () ? "clconvert" : "1.24", NULL);
+  rig_stop_and_forget (rig);
 }
 GST_END_TEST
 
@@ -467,6 +506,7 @@ cuda_suite (void)
 
   if (cuda_is_shared ()) {
     tcase_add_test (tcase, a_frame_that_cuda_is_still_writing_is_waited_for);
+    tcase_add_test (tcase, a_live_stream_keeps_its_times_and_regions);
     tcase_add_test (tcase, each_cuda_call_may_fail);
   }
   if (cuda_is_shared () && !cuda_is_real ())
@@ -478,6 +518,7 @@ cuda_suite (void)
   tcase_add_test (tcase, a_crop_meta_is_applied);
   tcase_add_test (tcase, only_consumers_that_name_cuda_get_it);
   tcase_add_test (tcase, a_cuda_pointer_has_the_frame_or_the_tensor_until_it_is_unmapped);
+  tcase_add_test (tcase, forcing_cuda_where_it_cannot_work_says_why);
   return suite;
 }
 

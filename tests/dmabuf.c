@@ -220,7 +220,7 @@ GST_START_TEST (an_import_is_checked_against_a_map_and_given_up_if_it_differs)
   shim_imports = SHIM_DMA_BUF;
   for (guint is_wrong = 0; is_wrong < 2; is_wrong++) {
     shim_imported = 0;
-    shim_imports_wrongly = is_wrong;
+    shim_imports_wrongly = is_wrong > 0;
     fail_unless_equals_int (check_frames (FLIP, &info, caps, FALSE), is_wrong ? 4 : 0);
     fail_unless_equals_int (shim_imported, 1);
     shim_assert_all_released ("imports");

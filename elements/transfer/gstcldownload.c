@@ -111,6 +111,37 @@ gst_cl_download_decide_allocation (GstBaseTransform *transform, GstQuery *query)
   return parent_class->decide_allocation (transform, query);
 }
 
+static void
+explain_empty_offer (GstBaseTransform *transform, const GstCaps *asked)
+{
+  g_autoptr (GstCaps) taken = gst_pad_peer_query_caps (transform->srcpad, NULL);
+  g_autoptr (GstCaps) in_cuda = gst_cl_caps_in_memory (taken, GST_CL_CAPS_CUDA);
+  g_autoptr (GError) error = NULL;
+
+  if (gst_cl_caps_name_memory (taken, GST_CL_CAPS_CUDA) && gst_caps_is_subset (taken, in_cuda) &&
+      !gst_cl_cuda_out_check_caps (asked, &error))
+    gst_cl_common_warn_once (GST_CL_BASE_TRANSFORM (transform)->common,
+        "Downstream takes only CUDAMemory. %s", error->message);
+}
+
+/* Upstream would only say "not-negotiated". It may yet try other caps, so this is no error. */
+static gboolean
+gst_cl_download_query (GstBaseTransform *transform, GstPadDirection direction, GstQuery *query)
+{
+  GstCaps *asked = NULL, *offer = NULL;
+
+  if (!parent_class->query (transform, direction, query))
+    return FALSE;
+  if (GST_QUERY_TYPE (query) == GST_QUERY_CAPS && direction == GST_PAD_SINK) {
+    gst_query_parse_caps (query, &asked);
+    gst_query_parse_caps_result (query, &offer);
+  }
+  if (asked && !gst_caps_is_empty (asked) && gst_caps_is_empty (offer) &&
+      gst_cl_common_has_started (GST_CL_BASE_TRANSFORM (transform)->common))
+    explain_empty_offer (transform, asked);
+  return TRUE;
+}
+
 static gboolean
 gst_cl_download_stop (GstBaseTransform *transform)
 {
@@ -135,6 +166,7 @@ gst_cl_download_class_init (GstCLDownloadClass *klass)
   transform_class->fixate_caps = gst_cl_download_fixate_caps;
   transform_class->set_caps = gst_cl_download_set_caps;
   transform_class->decide_allocation = gst_cl_download_decide_allocation;
+  transform_class->query = gst_cl_download_query;
   transform_class->stop = gst_cl_download_stop;
   transform_class->passthrough_on_same_caps = TRUE;
 }

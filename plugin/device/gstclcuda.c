@@ -37,16 +37,9 @@ load (GError **error)
 gboolean
 gst_cl_cuda_load (GError **error)
 {
-  static GError *failure;
-  static gsize has_tried;
+  static GstCLOnce once;
 
-  if (g_once_init_enter (&has_tried)) {
-    load (&failure);
-    g_once_init_leave (&has_tried, TRUE);
-  }
-  if (failure)
-    g_propagate_error (error, g_error_copy (failure));
-  return !failure;
+  return gst_cl_once (&once, load, error);
 }
 
 /* Waits for a stream of the current context. cuStreamSynchronize() would spin. */

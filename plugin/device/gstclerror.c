@@ -87,3 +87,16 @@ gst_cl_check_not_flushing (GstPad *pad, GError **error)
 
   return !GST_PAD_IS_FLUSHING (pad) || GST_CL_FAIL (error, GST_CL_ERROR_FLUSHING, "Flushing");
 }
+
+/* Only the first call makes the attempt. Every call gives its result. */
+gboolean
+gst_cl_once (GstCLOnce *once, gboolean (*attempt) (GError **error), GError **error)
+{
+  if (g_once_init_enter (&once->has_tried)) {
+    attempt (&once->failure);
+    g_once_init_leave (&once->has_tried, TRUE);
+  }
+  if (once->failure)
+    g_propagate_error (error, g_error_copy (once->failure));
+  return !once->failure;
+}

@@ -31,6 +31,14 @@ GST_DEBUG_CATEGORY_EXTERN (gst_cl_debug);
 #define GST_CL_HOLD(mutex) \
   G_GNUC_UNUSED g_autoptr (GMutexLocker) G_PASTE (locker, __LINE__) = g_mutex_locker_new (mutex)
 
+/* Remembers how something that is tried once in a process went. It starts as all 0. */
+typedef struct {
+  gsize has_tried;
+  GError *failure;
+} GstCLOnce;
+
+gboolean gst_cl_once (GstCLOnce *once, gboolean (*attempt) (GError **error), GError **error);
+
 void gst_cl_debug_init (void);
 gboolean gst_cl_check (cl_int status, const gchar *call, GError **error);
 

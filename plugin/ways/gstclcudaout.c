@@ -40,6 +40,19 @@ gst_cl_cuda_out_get_caps (const GstCaps *video)
   return gst_caps_new_empty ();
 }
 
+/* Whether any of that video can go out in CUDAMemory. */
+gboolean
+gst_cl_cuda_out_check_caps (const GstCaps *video, GError **error)
+{
+  g_autoptr (GstCaps) held = gst_cl_cuda_out_get_caps (video);
+
+  return gst_cl_cuda_lib_load (error) &&
+      (!gst_caps_is_empty (held) ||
+          GST_CL_FAIL (error, GST_CL_ERROR_UNSUPPORTED,
+              "GStreamer's nvcodec plugin is missing, or has no such memory for this format. Add "
+              "clconvert before cldownload"));
+}
+
 GstCLCudaOut *
 gst_cl_cuda_out_new (GstElement *element, GstCaps *caps)
 {

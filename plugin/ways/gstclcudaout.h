@@ -7,6 +7,7 @@
 typedef struct _GstCLCudaOut GstCLCudaOut;
 
 GstCaps *gst_cl_cuda_out_get_caps (const GstCaps *video);
+gboolean gst_cl_cuda_out_check_caps (const GstCaps *video, GError **error);
 
 GstCLCudaOut *gst_cl_cuda_out_new (GstElement *element, GstCaps *caps);
 void gst_cl_cuda_out_read_allocation (GstCLCudaOut *out, GstQuery *query);

@@ -29,7 +29,8 @@ shim_reset (void)
   shim_fail_work = shim_fail_allocations = shim_holds_builds = FALSE;
   shim_hides_images = shim_hides_narrow_images = shim_hides_shared_memory = FALSE;
   shim_failed_call = NULL;
-  shim_imports = shim_imported = 0;
+  shim_imports = 0;
+  shim_imported = 0;
   shim_imports_wrongly = FALSE;
 }
 
