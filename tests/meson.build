@@ -177,7 +177,7 @@ foreach name, suite_setups : suites
     run = name + '-' + setup
     groups = run in repeats ? ['repeats'] : []
     if name not in ['decoder', 'devices', 'docs', 'ffmpeg']
-      groups += setup == suite_setups[0] and not uses_cuda ? ['portable'] : []
+      groups += setup == suite_setups[0] and name not in ['cuda', 'dmabuf'] ? ['portable'] : []
       # heap asks glibc's malloc(), which the sanitizers replace.
       groups += setup == suite_setups[-1] and name != 'heap' ? ['sanitized'] : []
     endif
