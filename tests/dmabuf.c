@@ -289,7 +289,7 @@ dmabuf_suite (void)
   Suite *suite = suite_create ("dmabuf");
   TCase *tcase = suite_add_case (suite);
 
-  /* The shim's import, and a memfd for a dma-buf, work only where kernels read the host's memory. */
+  /* The shim's import, and a memfd for a dma-buf, work only in the host's own memory. */
   g_setenv ("GST_CL_DEVICE", "cpu", TRUE);
   gst_debug_remove_log_function (gst_debug_log_default);
   gst_debug_add_log_function (count_staged, NULL, NULL);
