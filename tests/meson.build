@@ -27,7 +27,7 @@ opencv_dep = not has_opencv ? dependency('', required: false) : declare_dependen
 
 bench = executable('gst-cl-bench',
   'bench/decoder.c', 'bench/ffmpeg.c', 'bench/fusion.c', 'bench/limit.c', 'bench/live.c',
-  'bench/main.c', 'bench/operations.c', 'bench/pipeline.c',
+  'bench/main.c', 'bench/npp.c', 'bench/operations.c', 'bench/pipeline.c',
   'bench/scaling.c', 'bench/streams.c', 'bench/workloads.c', has_opencv ? 'bench/opencv.cpp' : [],
   dependencies: [gstcl_dep, opencv_dep],
   link_with: support)

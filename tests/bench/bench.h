@@ -1,6 +1,7 @@
 /* What the parts of the benchmark share. docs/performance.md has the method. */
 #pragma once
 
+#include "opencv.h"
 #include "support/picture.h"
 #include "support/source.h"
 
@@ -15,8 +16,8 @@
 /* A contender too slow for LEAST_FRAMES in this time is judged on what it did. */
 #define MOST_SECONDS 15.0
 
-/* For FFmpeg: one 1080p frame on the device. */
-#define FFMPEG_STILL(filters) "color=gray:size=1920x1080,trim=end_frame=1," filters ",hwupload"
+#define CAMERA_FILTERS \
+  "clbalance saturation=1.2 ! clflip video-direction=horiz ! clblur sigma=2 ! clconvert"
 
 typedef struct {
   const gchar *format;
@@ -51,6 +52,8 @@ typedef struct {
   /* If set, FFmpeg runs these filters on the device in place of its gain kernel alone, and the
    * target on a GPU is to be near the limit and well ahead of that. */
   const gchar *ffmpeg_filters;
+  /* Only the host's work for each frame counts, and the target on a GPU is the CUDA elements. */
+  gboolean is_small;
 } Workload;
 
 /* fps is 0 for a run that failed. */
@@ -144,7 +147,10 @@ gdouble cpu_seconds_now (void);
 Result time_pipeline (const Trial *trial);
 Result time_limit (const Workload *workload, const Device *device);
 Result time_ffmpeg (const Workload *workload, const Device *device);
-gdouble time_ffmpeg_filter (const gchar *filter, const Device *device);
+gdouble time_ffmpeg_filter (const gchar *operation, const Device *device);
+gdouble time_npp (const gchar *operation, const Device *device);
+gchar *enter_data_folder (void);
+void leave_data_folder (gchar *folder);
 Device find_device (void);
 gdouble measure_copy_rate (const Device *device);
 Load run_streams (Streams streams);

@@ -1,7 +1,8 @@
-/* Times FFmpeg's OpenCL filters. */
+/* Times FFmpeg: its OpenCL filters on a GPU, and its own code on a CPU. */
 #include "bench.h"
 
 #include <glib/gstdio.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -13,6 +14,48 @@ static const gchar gain_kernel[] =
     "  c.xyz *= 1.01f;\n"
     "  write_imagef (dst, p, c);\n"
     "}\n";
+
+/* One 1080p frame of noise. */
+#define STILL(format) "color=gray:size=1920x1080,trim=end_frame=1,noise=alls=100,format=" format
+#define ERODE "erosion_opencl"
+#define MAP(axis, size) STILL ("grayf32") ",geq=lum=0.05+0.9*" axis "/" size ",hwupload[" axis "];"
+#define SCALE(method) "scale=1280:720:threads=0:flags=" method
+#define VIEW "output=flat:w=1920:h=1080:interp=line"
+
+/* In `opencl`, GAIN stands for the file of the gain kernel. There is no Gaussian for OpenCL, so a
+ * box of the same reach stands for it. `native` gets the format that its filters work in. */
+static const struct {
+  const gchar *operation, *opencl, *format, *native;
+} jobs[] = {
+  { "pixel code", "program_opencl=GAIN:gain", "rgba", "lutrgb=val*1.01:val*1.01:val*1.01" },
+  { "NV12 to RGBA", NULL, "nv12", "scale=threads=0:flags=bilinear,format=rgba" },
+  { "tone mapping", NULL, "yuv420p10le",
+      "zscale=tin=smpte2084:pin=bt2020:min=bt2020nc:t=linear,format=gbrpf32le,zscale=p=bt709,"
+      "tonemap=hable,zscale=t=bt709:m=bt709:r=tv,format=yuv420p" },
+  { "deinterlace", NULL, "yuv420p", "bwdif=send_frame" },
+  { "to 720p, bilinear2", NULL, "rgba", SCALE ("bilinear") },
+  { "to 720p, catrom", NULL, "rgba", SCALE ("bicubic") },
+  { "to 720p, lanczos", NULL, "rgba", SCALE ("lanczos") },
+  { "flip", NULL, "rgba", "hflip" },
+  { "quarter turn", "transpose_opencl=clock", "rgba", "transpose=clock" },
+  { "balance", NULL, "yuv420p", "eq=saturation=1.2:gamma=1.1" },
+  { "chroma key", NULL, "rgba", "colorkey=green:0.3:0.1,despill" },
+  { "3D LUT of 33", NULL, "rgba", "lut3d=lut.cube" },
+  { "blur, sigma 2", "avgblur_opencl=6", "gbrap", "gblur=2" },
+  { "blur, sigma 10", "avgblur_opencl=30", "gbrap", "gblur=10" },
+  { "sharpen", "unsharp_opencl=7:7" },
+  { "erode, radius 1", ERODE, "gbrap", "erosion" },
+  { "erode, radius 5", ERODE "," ERODE "," ERODE "," ERODE "," ERODE },
+  { "denoise", NULL, "yuv420p", "hqdn3d" },
+  { "automatic color", NULL, "gbrpf32le", "grayworld" },
+  { "stabilize", NULL, "yuv420p", "deshake" },
+  { "undistort", "null[in];" MAP ("X", "W") MAP ("Y", "H") "[in][X][Y]remap_opencl" },
+  { "fisheye view", NULL, "yuv420p", "v360=fisheye:ih_fov=190:iv_fov=190:pitch=-40:" VIEW },
+  { "360 degree view", NULL, "yuv420p", "v360=equirect:yaw=170:pitch=10:" VIEW },
+  { "blend two", "split,overlay_opencl" },
+  { CAMERA_CHAIN, NULL, "yuyv422",
+      "eq=saturation=1.2,hflip,gblur=2," SCALE ("bilinear") ",format=nv12" },
+};
 
 typedef struct {
   gdouble wall, cpu;
@@ -32,10 +75,14 @@ number_after (const gchar *log, const gchar *label)
 static Times
 run (const Device *device, const gchar *graph, guint n_frames)
 {
+  g_autofree gchar *options = device->is_gpu
+      ? g_strdup_printf (
+            "-init_hw_device opencl=cl:%u.%u -filter_hw_device cl", device->platform, device->index)
+      : g_strdup ("");
   g_autofree gchar *command = g_strdup_printf (
-      "ffmpeg -nostdin -nostats -hide_banner -benchmark -init_hw_device opencl=cl:%u.%u "
-      "-filter_hw_device cl -filter_complex '%s' -frames:v %u -f null -",
-      device->platform, device->index, graph, n_frames);
+      "ffmpeg -nostdin -nostats -hide_banner -benchmark %s -filter_complex '%s' -frames:v %u "
+      "-f null -",
+      options, graph, n_frames);
   g_autofree gchar *log = NULL;
   gint status;
 
@@ -57,21 +104,39 @@ write_gain_kernel (void)
   return path;
 }
 
-/* The milliseconds for a 1080p RGBA frame that stays on the device. Each filter waits for its
- * kernels. In `filter`, GAIN stands for the file of the gain kernel. */
-gdouble
-time_ffmpeg_filter (const gchar *filter, const Device *device)
+/* Each OpenCL filter waits for its kernels. */
+static gdouble
+time_filters (const gchar *start, const gchar *filters, const Device *device)
 {
   g_autofree gchar *path = write_gain_kernel ();
   g_autoptr (GString) graph = g_string_new (NULL);
+  gchar *folder = enter_data_folder ();
 
-  g_string_printf (
-      graph, FFMPEG_STILL ("format=rgba") ",loop=-1:1,bench=start,%s,bench=stop", filter);
+  g_string_printf (graph, "%s,loop=-1:1,bench=start,%s,bench=stop", start, filters);
   g_string_replace (graph, "GAIN", path, 0);
 
-  Times times = run (device, graph->str, device->is_gpu ? LEAST_FRAMES : 8);
+  Times times = run (device, graph->str, device->is_gpu ? LEAST_FRAMES : 10);
+  leave_data_folder (folder);
   g_unlink (path);
-  return times.least * 1e3;
+  return times.least > 0 ? times.least * 1e3 : NAN;
+}
+
+/* Milliseconds for a 1080p frame that stays on the device, or NAN if there is no such job. */
+gdouble
+time_ffmpeg_filter (const gchar *operation, const Device *device)
+{
+  for (guint i = 0; i < G_N_ELEMENTS (jobs); i++) {
+    if (!g_str_equal (jobs[i].operation, operation))
+      continue;
+    if (device->is_gpu && jobs[i].opencl)
+      return time_filters (STILL ("rgba") ",hwupload", jobs[i].opencl, device);
+    if (!device->is_gpu && jobs[i].native) {
+      g_autofree gchar *start = g_strconcat (STILL (""), jobs[i].format, NULL);
+
+      return time_filters (start, jobs[i].native, device);
+    }
+  }
+  return NAN;
 }
 
 static gchar *
@@ -103,14 +168,11 @@ time_ffmpeg (const Workload *workload, const Device *device)
   /* The first run fills the driver's cache. */
   if (run (device, graph->str, 1).wall > 0) {
     Times warm_up = run (device, graph->str, WARM_UP_FRAMES);
-    guint n_frames = device->is_gpu ? LEAST_FRAMES
-                                    : CLAMP ((guint) (MOST_SECONDS / warm_up.wall * WARM_UP_FRAMES),
-                                          WARM_UP_FRAMES, LEAST_FRAMES);
-    Times whole = run (device, graph->str, WARM_UP_FRAMES + n_frames);
+    Times whole = run (device, graph->str, WARM_UP_FRAMES + LEAST_FRAMES);
 
     if (whole.wall > warm_up.wall)
-      result = (Result){ n_frames / (whole.wall - warm_up.wall),
-        (whole.cpu - warm_up.cpu) * 1e3 / n_frames };
+      result = (Result){ LEAST_FRAMES / (whole.wall - warm_up.wall),
+        (whole.cpu - warm_up.cpu) * 1e3 / LEAST_FRAMES };
   }
   g_unlink (path);
   return result;

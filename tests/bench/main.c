@@ -74,7 +74,7 @@ time_peers (Row *row, Trial trial, const Device *device)
       best = better (best, time_trial (trial, mode));
     add_peer (row, chain->name, best);
   }
-  if (workload->ffmpeg_kernels >= 0)
+  if (device->is_gpu && workload->ffmpeg_kernels >= 0)
     add_peer (row, "FFmpeg", time_ffmpeg (workload, device));
 }
 
@@ -134,6 +134,10 @@ print_gpu_ratios (const Row *row, SourceMode mode)
   gdouble times = ours.fps / peer.fps, of_cpu = ours.cpu_ms / least_cpu_ms;
   if (mode == SOURCE_FRESH) {
     printf (", %.2fx the best peer (%s)", times, verdict (times >= 1, times >= 1.4));
+    return;
+  }
+  if (row->workload->is_small) {
+    printf (", %.2fx the best peer (%s)", times, verdict (times >= 1, times >= 1.5));
     return;
   }
   if (row->workload->ffmpeg_filters) {
@@ -245,7 +249,8 @@ main (int argc, char **argv)
       "\n| Workload  | Run             | Frames/s |  CPU ms |  First | Ratios (target met) |\n"
       "|-----------|-----------------|---------:|--------:|-------:|---------------------|\n";
   for (const Workload *workload = workloads; workload->name; workload++) {
-    if (argc == 1 || g_strv_contains (named, workload->name)) {
+    if (argc == 1 ? device.is_gpu || !workload->is_small
+                  : g_strv_contains (named, workload->name)) {
       Row row = measure (workload, &device, with_peers);
 
       fputs (heading, stdout);

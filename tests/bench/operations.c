@@ -1,8 +1,6 @@
 /* Each built-in operation's time on the device, beside its floor and beside its peers'. */
 #include "bench.h"
 
-#include "opencv.h"
-
 #include <glib/gstdio.h>
 #include <math.h>
 
@@ -10,25 +8,21 @@
 #define AREA (1920. * 1080)
 #define TO(caps) " ! video/x-raw(memory:CLMemory)," caps
 #define SMALLER TO ("width=1280,height=720")
-#define ERODE "erosion_opencl"
-#define MAP(axis, size) \
-  FFMPEG_STILL ("format=grayf32,geq=lum=0.05+0.9*" axis "/" size) "[" axis "];"
 #define AS_BAYER \
   "capssetter replace=true join=false " \
   "caps=\"video/x-bayer(memory:CLMemory),format=bggr,width=1920,height=1080,framerate=30/1\""
 #define GAIN "clfilter pixel=\"c.xyz *= 1.01f\""
 
+/* The peers find their own jobs by its name. Those do the same or less. */
 typedef struct {
   const gchar *name, *format, *work;
   /* Read and written, for each pixel of 1080p. */
   gdouble bytes;
-  /* A job of opencv.cpp, and filters of FFmpeg's. They do the same or less. */
-  const gchar *opencv, *ffmpeg;
 } Operation;
 
 static const Operation operations[] = {
-  { "pixel code", "RGBA", GAIN, 8, "convertTo", "program_opencl=GAIN:gain" },
-  { "NV12 to RGBA", "NV12", "clconvert" TO ("format=RGBA"), 5.5, "cvtColor" },
+  { "pixel code", "RGBA", GAIN, 8 },
+  { "NV12 to RGBA", "NV12", "clconvert" TO ("format=RGBA"), 5.5 },
   { "v210 to NV12", "v210", "clconvert" TO ("format=NV12"), 4.17 },
   { "NV12 to v210", "NV12", "clconvert" TO ("format=v210"), 4.17 },
   { "tone mapping", "P010_10LE",
@@ -37,64 +31,62 @@ static const Operation operations[] = {
       4.5 },
   { "deinterlace", "NV12", "cldeinterlace mode=interlaced fields=top", 6 },
   { "deinterlace, linear", "NV12", "cldeinterlace mode=interlaced fields=top method=linear", 2.25 },
-  { "to 720p, nearest", "RGBA", "clconvert method=nearest-neighbour" SMALLER, 32. / 9,
-      "resize nearest" },
-  { "to 720p, bilinear", "RGBA", "clconvert" SMALLER, 52. / 9, "resize" },
-  { "to 720p, bilinear2", "RGBA", "clconvert method=bilinear2" SMALLER, 52. / 9, "resize area" },
+  { "to 720p, nearest", "RGBA", "clconvert method=nearest-neighbour" SMALLER, 32. / 9 },
+  { "to 720p, bilinear", "RGBA", "clconvert" SMALLER, 52. / 9 },
+  { "to 720p, bilinear2", "RGBA", "clconvert method=bilinear2" SMALLER, 52. / 9 },
   { "to 720p, catrom", "RGBA", "clconvert method=catrom" SMALLER, 52. / 9 },
   { "to 720p, lanczos", "RGBA", "clconvert method=lanczos" SMALLER, 52. / 9 },
-  { "crop", "RGBA", "clcrop left=100 top=100", 6.88, "copyTo" },
-  { "flip", "RGBA", "clflip video-direction=horiz", 8, "flip" },
-  { "quarter turn", "RGBA", "clflip video-direction=90r", 8, "rotate", "transpose_opencl=clock" },
+  { "crop", "RGBA", "clcrop left=100 top=100", 6.88 },
+  { "flip", "RGBA", "clflip video-direction=horiz", 8 },
+  { "quarter turn", "RGBA", "clflip video-direction=90r", 8 },
   { "balance", "NV12", "clbalance saturation=1.2 gamma=1.1", 3 },
   { "chroma key", "RGBA", "clalpha method=green", 8 },
   { "3D LUT of 33", "RGBA", "cllut location=lut.cube", 8 },
   { "12 bits to 16", "GRAY16_LE", "clupload significant-bits=12", 4 },
   { "debayer", "GRAY8", AS_BAYER " ! cldebayer", 5 },
+  { "debayer, bilinear", "GRAY8", AS_BAYER " ! cldebayer method=bilinear", 5 },
   { "flat field on Bayer", "GRAY8",
       "tee name=t t. ! " AS_BAYER " ! m.sink_0 t. ! m.sink_1 "
       "clmultifilter name=m pixel=\"c /= input (1) + 0.5f\"",
       3 },
-  { "blur, sigma 2", "RGBA", "clblur sigma=2", 8, "sepFilter2D 13", "avgblur_opencl=6" },
-  { "blur, sigma 10", "RGBA", "clblur sigma=10", 8, "sepFilter2D 61", "avgblur_opencl=30" },
-  { "sharpen", "RGBA", "clsharpen", 8, "sepFilter2D, addWeighted", "unsharp_opencl=7:7" },
-  { "erode, radius 1", "RGBA", "clmorph", 8, "erode 3x3", ERODE },
-  { "erode, radius 5", "RGBA", "clmorph radius=5", 8, "erode 3x3, five times",
-      ERODE "," ERODE "," ERODE "," ERODE "," ERODE },
-  { "median, radius 1", "RGBA", "clmorph operation=median", 8, "medianBlur 3" },
-  { "median, radius 2", "RGBA", "clmorph operation=median radius=2", 8, "medianBlur 5" },
+  { "blur, sigma 2", "RGBA", "clblur sigma=2", 8 },
+  { "blur, sigma 10", "RGBA", "clblur sigma=10", 8 },
+  { "sharpen", "RGBA", "clsharpen", 8 },
+  { "erode, radius 1", "RGBA", "clmorph", 8 },
+  { "erode, radius 5", "RGBA", "clmorph radius=5", 8 },
+  { "median, radius 1", "RGBA", "clmorph operation=median", 8 },
+  { "median, radius 2", "RGBA", "clmorph operation=median radius=2", 8 },
   { "denoise", "NV12", "cldenoise", 9 },
-  { "equalize", "GRAY8", "clequalize", 3, "CLAHE" },
+  { "equalize", "GRAY8", "clequalize", 3 },
   { "equalize 16 bits", "GRAY16_LE", "clequalize", 6 },
   { "automatic color", "NV12", "clautocolor", 3 },
   { "stabilize", "NV12", "clstabilize", 4 },
-  { "warp", "RGBA", "clwarp homography=\"<1.1,0.1,-90,0.05,1.1,-90,0.00002,0.00003,1>\"", 8,
-      "warpPerspective" },
+  { "warp", "RGBA", "clwarp homography=\"<1.1,0.1,-90,0.05,1.1,-90,0.00002,0.00003,1>\"", 8 },
   { "undistort", "RGBA",
       "clundistort camera-matrix=\"<1500,0,960,0,1500,540,0,0,1>\" distortion=\"<-0.3,0.1,0,0>\"",
-      8, "remap", "null[in];" MAP ("X", "W") MAP ("Y", "H") "[in][X][Y]remap_opencl" },
+      8 },
   { "warp, catrom", "RGBA",
       "clwarp method=catrom homography=\"<1.1,0.1,-90,0.05,1.1,-90,0.00002,0.00003,1>\"", 8 },
-  { "rectify", "RGBA", "clundistort location=right.yaml", 8, "remap" },
+  { "rectify", "RGBA", "clundistort location=right.yaml", 8 },
   { "fisheye view", "NV12", "clundistort lens-angle=190 mount=ceiling pan=30 tilt=-40", 3 },
   { "360 degree view", "NV12", "clundistort model=equirectangular pan=170 tilt=10", 3 },
-  { "blend on the background", "RGBA", "clcompositor sink_0::alpha=0.5", 8, "addWeighted" },
+  { "blend on the background", "RGBA", "clcompositor sink_0::alpha=0.5", 8 },
   { "blend two", "RGBA",
-      "tee name=t t. ! c.sink_0 t. ! c.sink_1 clcompositor name=c sink_1::alpha=0.5", 12,
-      "addWeighted", "split,overlay_opencl" },
+      "tee name=t t. ! c.sink_0 t. ! c.sink_1 clcompositor name=c sink_1::alpha=0.5", 12 },
   { "tensor, 640x640", "NV12", "cltensor width=640 height=640 ! other/tensors(memory:CLMemory)",
-      3.87, "cvtColor, resize, convertTo" },
+      3.87 },
   { "motion", "NV12", "clmotion", 1.5 },
   { "redact 400x400", "NV12", "clredact regions=\"<99,99,400,400>\"", 3 },
   { "text overlay", "NV12", "textoverlay text=Camera ! cloverlay", 3 },
+  { CAMERA_CHAIN, "YUY2", CAMERA_FILTERS SMALLER ",format=NV12", 2.67 },
 };
 
-/* Milliseconds on the device for a frame. The work may read lut.cube and right.yaml. */
-gdouble
-time_operation (Shape shape, const gchar *work, gdouble seconds)
+/* A new folder with lut.cube and right.yaml in it. */
+gchar *
+enter_data_folder (void)
 {
   g_autoptr (GString) lut = g_string_new ("LUT_3D_SIZE 33\n");
-  g_autofree gchar *folder = g_dir_make_tmp ("gst-cl-bench-XXXXXX", NULL);
+  gchar *folder = g_dir_make_tmp ("gst-cl-bench-XXXXXX", NULL);
 
   for (guint i = 0; i < 33 * 33 * 33; i++)
     g_string_append_printf (
@@ -106,11 +98,26 @@ time_operation (Shape shape, const gchar *work, gdouble seconds)
       "R: [0.9988, -0.028, 0.0402, 0.028, 0.9996, 0.0006, -0.0402, 0.0006, 0.9992]\n"
       "P: [1500, 0, 900, -180, 0, 1500, 540, 0, 0, 0, 1, 0]\n",
       -1, NULL);
+  return folder;
+}
 
-  Load load = run_streams ((Streams){ shape, work, 1, seconds, .traced = TRUE });
+void
+leave_data_folder (gchar *folder)
+{
   g_unlink ("lut.cube");
   g_unlink ("right.yaml");
   g_rmdir (folder);
+  g_free (folder);
+}
+
+/* Milliseconds on the device for a frame. The work may read the files of the data folder. */
+gdouble
+time_operation (Shape shape, const gchar *work, gdouble seconds)
+{
+  gchar *folder = enter_data_folder ();
+  Load load = run_streams ((Streams){ shape, work, 1, seconds, .traced = TRUE });
+
+  leave_data_folder (folder);
   return load.device_ms;
 }
 
@@ -122,19 +129,58 @@ n_rounds_on (const Device *device)
   return device->is_gpu ? 1 : 5;
 }
 
-/* A peer that is missing, or that refuses the device, has no time. */
-static void
-print_peer (gdouble ms, gdouble peer_ms)
+static gdouble
+time_opencv_on (const gchar *operation, const Device *device)
 {
-  if (peer_ms > 0)
-    printf (" %.3f (%s)", peer_ms, verdict (ms > 0 && ms <= peer_ms, FALSE));
-  fputs (" |", stdout);
+#ifdef HAVE_OPENCV
+  return time_opencv (operation, device->is_gpu ? device->name : NULL);
+#else
+  return NAN;
+#endif
+}
+
+/* Each gives NAN if it is missing, or has no such job. */
+static gdouble (*const peers[]) (const gchar *operation, const Device *device) = { time_npp,
+  time_opencv_on, time_ffmpeg_filter };
+
+static void
+print_verdict (const Operation *op, const Device *device, gdouble lead)
+{
+  gboolean is_chain = g_str_equal (op->name, CAMERA_CHAIN);
+  gdouble must = device->is_gpu ? (is_chain ? 1.5 : 0.9) : (is_chain ? 1 : 0.67);
+  gdouble aim = device->is_gpu ? (is_chain ? 2.5 : 1.1) : (is_chain ? 2 : 1);
+
+  printf (" %.2f (%s)", lead, verdict (lead >= must, lead >= aim));
+}
+
+static void
+print_operation (const Operation *op, const Device *device, gboolean with_peers, gdouble floor_ms)
+{
+  Shape shape = { op->format, 1920, 1080 };
+  gdouble ms = NAN, peer_ms[] = { NAN, NAN, NAN }, best = NAN;
+
+  for (guint round = 0; round < n_rounds_on (device); round++) {
+    ms = fmin (ms, IN_CHILD (gdouble, time_operation (shape, op->work, SECONDS)));
+    for (guint i = 0; with_peers && i < G_N_ELEMENTS (peers); i++) {
+      /* One that is far behind needs no second turn. */
+      if (round == 0 || peer_ms[i] < 3 * ms)
+        peer_ms[i] = fmin (peer_ms[i], IN_CHILD (gdouble, peers[i](op->name, device)));
+    }
+  }
+  printf ("| %s | %s | %.4f | %.4f |", op->name, op->format, ms, floor_ms);
+  for (guint i = 0; i < G_N_ELEMENTS (peers); i++) {
+    printf (isnan (peer_ms[i]) ? " |" : " %.4f |", peer_ms[i]);
+    best = fmin (best, peer_ms[i]);
+  }
+  /* A run that failed has a time of 0. */
+  if (!isnan (best))
+    print_verdict (op, device, ms > 0 ? best / ms : 0);
+  puts (" |");
 }
 
 void
 print_operations (const Device *device, gboolean with_peers)
 {
-
   gdouble bytes_per_ms = IN_CHILD (gdouble, measure_copy_rate (device)) * 1e-3;
   gdouble point_ms =
       IN_CHILD (gdouble, time_operation ((Shape){ "RGBA", 3840, 2160 }, GAIN, SECONDS));
@@ -144,26 +190,10 @@ print_operations (const Device *device, gboolean with_peers)
       share * 100, bytes_per_ms * 1e-6);
   if (device->is_gpu)
     printf (" (%s)", verdict (point_ms > 0 && share >= 0.7, share >= 0.9));
-  puts ("\n\n| Operation, 1080p | Input | Device ms | Floor ms | OpenCV's | Its ms "
-        "| FFmpeg's ms |\n|---|---|--:|--:|---|--:|--:|");
+  puts ("\n\n| Operation, 1080p | Input | Device ms | Floor | NPP | OpenCV | FFmpeg "
+        "| The best over ours |\n|---|---|--:|--:|--:|--:|--:|---|");
   for (const Operation *op = operations; op < operations + G_N_ELEMENTS (operations); op++) {
-    if (!is_chosen (op->name))
-      continue;
-
-    Shape shape = { op->format, 1920, 1080 };
-    gdouble ms = NAN, opencv_ms = NAN;
-    for (guint round = 0; round < n_rounds_on (device); round++) {
-      ms = fmin (ms, IN_CHILD (gdouble, time_operation (shape, op->work, SECONDS)));
-#ifdef HAVE_OPENCV
-      if (with_peers && op->opencv)
-        opencv_ms = fmin (
-            opencv_ms, IN_CHILD (gdouble, time_opencv (op->opencv, device->name, device->is_gpu)));
-#endif
-    }
-    printf ("| %s | %s | %.3f | %.3f |", op->name, op->format, ms, op->bytes * AREA / bytes_per_ms);
-    printf (" %s |", opencv_ms > 0 ? op->opencv : "");
-    print_peer (ms, opencv_ms);
-    print_peer (ms, with_peers && op->ffmpeg ? time_ffmpeg_filter (op->ffmpeg, device) : 0);
-    putchar ('\n');
+    if (is_chosen (op->name))
+      print_operation (op, device, with_peers, op->bytes * AREA / bytes_per_ms);
   }
 }

@@ -133,15 +133,12 @@ const Workload workloads[] = {
               "gldownload" } },
       0 },
   { "chain8", { "RGBA", 3840, 2160 }, { "RGBA", 3840, 2160 }, TIMES_8 (GAIN), eight_gains,
-      { { "GL", "glupload", TIMES_8 ("glcolorbalance contrast=1.01"), "gldownload" } }, 8, "FFmpeg",
-      10, 30 },
+      { { "GL", "glupload", TIMES_8 ("glcolorbalance contrast=1.01"), "gldownload" } }, 8 },
   { "convert", { "NV12", 3840, 2160 }, { "RGBA", 1920, 1080 }, "clconvert", letterboxed, CONVERTERS,
       -1, "CPU", 1.3, 2 },
   { "detect", { "NV12", 1920, 1080 }, { "RGB", 640, 640 }, "clconvert", letterboxed, CONVERTERS, -1,
       "CPU", 0.9, 1.5 },
-  { "camera", { "YUY2", 1920, 1080 }, { "NV12", 1280, 720 },
-      "clbalance saturation=1.2 ! clflip video-direction=horiz ! clblur sigma=2 ! clconvert",
-      camera_chain,
+  { "camera", { "YUY2", 1920, 1080 }, { "NV12", 1280, 720 }, CAMERA_FILTERS, camera_chain,
       { { "GL", "glupload",
           "glcolorconvert ! glcolorbalance saturation=1.2 ! gleffects_blur ! glcolorscale ! "
           "glcolorconvert",
@@ -160,6 +157,8 @@ const Workload workloads[] = {
       .ffmpeg_filters = "program_opencl=GAIN:gain:size=1920x1080,"
                         "setparams=color_primaries=bt2020:color_trc=smpte2084:colorspace=bt2020nc,"
                         "tonemap_opencl=tonemap=hable:t=bt709:p=bt709:m=bt709:format=nv12" },
+  { "small", { "NV12", 64, 64 }, { "RGBA", 64, 64 }, "clconvert", letterboxed,
+      { { "CUDA", "cudaupload", "cudaconvert", "cudadownload" } }, -1, .is_small = TRUE },
   { NULL },
 };
 
