@@ -149,6 +149,7 @@ Result time_limit (const Workload *workload, const Device *device);
 Result time_ffmpeg (const Workload *workload, const Device *device);
 gdouble time_ffmpeg_filter (const gchar *operation, const Device *device);
 gdouble time_npp (const gchar *operation, const Device *device);
+gdouble time_npp_as_traced (const gchar *operation, const Device *device);
 gchar *enter_data_folder (void);
 void leave_data_folder (gchar *folder);
 Device find_device (void);

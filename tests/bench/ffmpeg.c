@@ -30,7 +30,8 @@ static const struct {
   { "pixel code", "program_opencl=GAIN:gain", "rgba", "lutrgb=val*1.01:val*1.01:val*1.01" },
   { "NV12 to RGBA", NULL, "nv12", "scale=threads=0:flags=bilinear,format=rgba" },
   { "tone mapping", NULL, "yuv420p10le",
-      "zscale=tin=smpte2084:pin=bt2020:min=bt2020nc:t=linear,format=gbrpf32le,zscale=p=bt709,"
+      "setparams=color_primaries=bt2020:color_trc=smpte2084:colorspace=bt2020nc,zscale=t=linear,"
+      "format=gbrpf32le,zscale=p=bt709,"
       "tonemap=hable,zscale=t=bt709:m=bt709:r=tv,format=yuv420p" },
   { "deinterlace", NULL, "yuv420p", "bwdif=send_frame" },
   { "to 720p, bilinear2", NULL, "rgba", SCALE ("bilinear") },

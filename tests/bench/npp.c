@@ -277,10 +277,34 @@ time_calls (void (*call) (gint), gint setting)
   return (seconds_now () - started) * 1e3 / N_CALLS;
 }
 
+/* As the tracer times a pass: by the device's clock before and after each call. */
+static gdouble
+time_each_call (void (*call) (gint), gint setting)
+{
+  gpointer before = NULL, after = NULL;
+  gdouble total = 0;
+
+  CUDA (cudaEventCreate, &before);
+  CUDA (cudaEventCreate, &after);
+  for (gint i = 0; i < N_CALLS; i++) {
+    gfloat ms = 0;
+
+    /* This keeps the device busy meanwhile, so that the host's time is not counted. */
+    blur (10);
+    CUDA (cudaEventRecord, before, NULL);
+    call (setting);
+    CUDA (cudaEventRecord, after, NULL);
+    CUDA (cudaEventSynchronize, after);
+    CUDA (cudaEventElapsedTime, &ms, before, after);
+    total += ms;
+  }
+  return total / N_CALLS;
+}
+
 /* Milliseconds for a frame, or NAN if NPP is missing or has no such job. The process ends after
  * this, so nothing is released. */
-gdouble
-time_npp (const gchar *operation, const Device *device)
+static gdouble
+time_job (const gchar *operation, const Device *device, gdouble (*timer) (void (*) (gint), gint))
 {
   gdouble least = NAN;
 
@@ -293,7 +317,19 @@ time_npp (const gchar *operation, const Device *device)
       map_x = upload (column_of), map_y = upload (row_of), taps = upload (weight);
     }
     for (guint round = 0; round < 3; round++)
-      least = fmin (least, time_calls (jobs[i].call, jobs[i].setting));
+      least = fmin (least, timer (jobs[i].call, jobs[i].setting));
   }
   return least;
+}
+
+gdouble
+time_npp (const gchar *operation, const Device *device)
+{
+  return time_job (operation, device, time_calls);
+}
+
+gdouble
+time_npp_as_traced (const gchar *operation, const Device *device)
+{
+  return time_job (operation, device, time_each_call);
 }

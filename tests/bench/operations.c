@@ -126,7 +126,7 @@ time_operation (Shape shape, const gchar *work, gdouble seconds)
 static guint
 n_rounds_on (const Device *device)
 {
-  return device->is_gpu ? 1 : 5;
+  return device->is_gpu ? 1 : g_getenv ("XXR") ? atoi (g_getenv ("XXR")) : 5; /*XXX*/
 }
 
 static gdouble
