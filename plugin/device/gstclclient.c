@@ -1,6 +1,9 @@
 /* Counts a client's jobs in flight, and posts its first failure. */
 #include "gstclclient.h"
 
+#include "gstclcontext.h"
+#include "gstcljob.h"
+
 /* With no element, the client is the application. */
 GstCLClient *
 gst_cl_client_new (GstCLContext *context, GstElement *element)
@@ -91,6 +94,7 @@ gst_cl_client_end_job (GstCLClient *client, gint *ended)
 static void
 wait_for_an_end (GstCLClient *client)
 {
+  gst_cl_waiter_hurry (client->context->waiter);
   client->n_waiting++;
   g_cond_wait (&client->job_ended, &client->lock);
   client->n_waiting--;

@@ -18,6 +18,8 @@ typedef struct {
   _Atomic gboolean is_uncounted;
   /* From submitting to ending, of the job that ended last. */
   _Atomic gint64 last_job_us;
+  /* For gstcljob.c. */
+  _Atomic gint waits_without_help;
   /* NULL unless the stream is live. The streaming thread changes it under the context's graph lock.
    */
   GstCLBuilder *builder;

@@ -5,12 +5,20 @@
 #include "gstcltracer.h"
 #include "gstclwait.h"
 
+/* For small frames, waking a thread takes longer than the device does. So a thread that wants a job
+ * polls for so long and ends jobs itself. If that was in vain, it does not for so many waits. */
+#define HELP_US 40
+#define WAITS_WITHOUT_HELP 32
+#define DOZE_US 100
+
 /* Counted apart from its context, because releasing what a job held can drop the context's last
  * reference. */
 struct _GstCLWaiter {
   GThread *thread;
   gboolean poll;
   gint saw_failure;
+  /* Held by whoever looks for jobs to end. It is taken before `lock`. */
+  GMutex ending;
 
   GMutex lock;
   GCond changed;
@@ -18,7 +26,15 @@ struct _GstCLWaiter {
    * end in any order, so each counts as a head. */
   GQueue queues[GST_CL_N_QUEUES];
   gint has_new_head;
-  gboolean is_idle, stopping;
+  /* With no job left, or while it is helped, it dozes, and only after that it sleeps. A new job
+   * wakes it only from sleep. */
+  enum {
+    AWAKE,
+    DOZING,
+    ASLEEP
+  } state;
+  gboolean was_helped;
+  gboolean stopping;
 };
 
 GstCLJob *
@@ -46,17 +62,6 @@ job_succeeded (const GstCLJob *job, GError **error)
   return gst_cl_check (job->status, "Work on the OpenCL device", error);
 }
 
-gboolean
-gst_cl_job_wait (GstCLJob *job, GError **error)
-{
-  if (!g_atomic_int_get (&job->ended))
-    gst_cl_client_wait_job (job->client, &job->ended);
-  if (job->was_posted)
-    return GST_CL_FAIL (
-        error, GST_CL_ERROR_POSTED, "%s could not make the frame", job->client->name);
-  return job_succeeded (job, error);
-}
-
 /* Takes over `event`, whose queue must have been flushed. */
 GstCLJob *
 gst_cl_job_new (GstCLClient *client, GstCLQueue queue, cl_event event)
@@ -67,6 +72,23 @@ gst_cl_job_new (GstCLClient *client, GstCLQueue queue, cl_event event)
   job->event = event;
   job->client = gst_cl_client_ref (client);
   return job;
+}
+
+static void
+wake (GstCLWaiter *waiter)
+{
+  waiter->state = AWAKE;
+  g_cond_signal (&waiter->changed);
+}
+
+/* For a thread that is about to wait for a job. */
+void
+gst_cl_waiter_hurry (GstCLWaiter *waiter)
+{
+  GST_CL_HOLD (&waiter->lock);
+
+  if (waiter->state == DOZING)
+    wake (waiter);
 }
 
 /* Hands the job to the waiter. Takes over `held` and `traces`, and frees them when the job ends. */
@@ -86,10 +108,8 @@ gst_cl_job_start (GstCLJob *job, GPtrArray *held, GSList *traces)
   g_queue_push_tail_link (&waiter->queues[queue], &job->link);
   if (waiter->queues[queue].length == 1 || queue == GST_CL_QUEUE_APPLICATION)
     g_atomic_int_set (&waiter->has_new_head, TRUE);
-  /* A signal is a system call, even if nobody waits. */
-  if (waiter->is_idle)
-    g_cond_signal (&waiter->changed);
-  waiter->is_idle = FALSE;
+  if (waiter->state == ASLEEP)
+    wake (waiter);
   g_mutex_unlock (&waiter->lock);
 }
 
@@ -116,25 +136,98 @@ end_job (GstCLWaiter *waiter, GstCLJob *job, cl_int status)
   gst_cl_job_unref (job);
 }
 
-/* Sleeps until there is work, and lists the jobs that may end next. Returns FALSE when it is time
- * to stop. */
+static void
+end_head_if_done (GstCLWaiter *waiter, GstCLQueue queue)
+{
+  g_mutex_lock (&waiter->lock);
+  GstCLJob *head = g_queue_peek_head (&waiter->queues[queue]);
+  waiter->was_helped = TRUE;
+  g_mutex_unlock (&waiter->lock);
+
+  if (head && gst_cl_event_has_ended (head->event))
+    end_job (waiter, head, gst_cl_event_wait (head->event));
+}
+
+static void
+help (GstCLWaiter *waiter, GstCLJob *job)
+{
+  static const GstCLQueue in_order[] = { GST_CL_QUEUE_UPLOAD, GST_CL_QUEUE_COMPUTE,
+    GST_CL_QUEUE_DOWNLOAD };
+
+  if (job->client->waits_without_help > 0) {
+    job->client->waits_without_help--;
+    return;
+  }
+  if (!waiter->poll || !g_mutex_trylock (&waiter->ending))
+    return;
+
+  gint64 end = g_get_monotonic_time () + HELP_US;
+  while (!g_atomic_int_get (&job->ended) && g_get_monotonic_time () < end) {
+    for (guint i = 0; i < G_N_ELEMENTS (in_order); i++)
+      end_head_if_done (waiter, in_order[i]);
+  }
+  g_mutex_unlock (&waiter->ending);
+  if (!g_atomic_int_get (&job->ended))
+    job->client->waits_without_help = WAITS_WITHOUT_HELP;
+}
+
+gboolean
+gst_cl_job_wait (GstCLJob *job, GError **error)
+{
+  if (!g_atomic_int_get (&job->ended))
+    help (job->client->context->waiter, job);
+  if (!g_atomic_int_get (&job->ended))
+    gst_cl_client_wait_job (job->client, &job->ended);
+  if (job->was_posted)
+    return GST_CL_FAIL (
+        error, GST_CL_ERROR_POSTED, "%s could not make the frame", job->client->name);
+  return job_succeeded (job, error);
+}
+
 static gboolean
+has_jobs (const GstCLWaiter *waiter)
+{
+  guint count = 0;
+
+  for (guint queue = 0; queue < GST_CL_N_QUEUES; queue++)
+    count += waiter->queues[queue].length;
+  return count > 0;
+}
+
+/* Returns FALSE when it is time to stop. */
+static gboolean
+wait_for_jobs (GstCLWaiter *waiter)
+{
+  GST_CL_HOLD (&waiter->lock);
+
+  if (waiter->poll && !has_jobs (waiter)) {
+    waiter->state = DOZING;
+    do {
+      waiter->was_helped = FALSE;
+      if (!waiter->stopping)
+        g_cond_wait_until (&waiter->changed, &waiter->lock, g_get_monotonic_time () + DOZE_US);
+    } while (waiter->was_helped && waiter->state == DOZING);
+  }
+  while (!has_jobs (waiter) && !waiter->stopping) {
+    waiter->state = ASLEEP;
+    g_cond_wait (&waiter->changed, &waiter->lock);
+  }
+  waiter->state = AWAKE;
+  return has_jobs (waiter);
+}
+
+/* Lists the jobs that may end next. */
+static void
 get_heads (GstCLWaiter *waiter, GPtrArray *heads)
 {
   GST_CL_HOLD (&waiter->lock);
 
   g_ptr_array_set_size (heads, 0);
-  for (;;) {
-    g_atomic_int_set (&waiter->has_new_head, FALSE);
-    for (guint queue = 0; queue < GST_CL_N_QUEUES; queue++) {
-      for (GList *link = waiter->queues[queue].head; link;
-           link = queue == GST_CL_QUEUE_APPLICATION ? link->next : NULL)
-        g_ptr_array_add (heads, link->data);
-    }
-    if (heads->len > 0 || waiter->stopping)
-      return heads->len > 0;
-    waiter->is_idle = TRUE;
-    g_cond_wait (&waiter->changed, &waiter->lock);
+  g_atomic_int_set (&waiter->has_new_head, FALSE);
+  for (guint queue = 0; queue < GST_CL_N_QUEUES; queue++) {
+    for (GList *link = waiter->queues[queue].head; link;
+         link = queue == GST_CL_QUEUE_APPLICATION ? link->next : NULL)
+      g_ptr_array_add (heads, link->data);
   }
 }
 
@@ -142,6 +235,7 @@ static void
 waiter_clear (GstCLWaiter *waiter)
 {
   g_mutex_clear (&waiter->lock);
+  g_mutex_clear (&waiter->ending);
   g_cond_clear (&waiter->changed);
 }
 
@@ -152,7 +246,13 @@ waiter_run (gpointer data)
   g_autoptr (GPtrArray) heads = g_ptr_array_new ();
   g_autoptr (GArray) events = g_array_new (FALSE, FALSE, sizeof (cl_event));
 
-  while (get_heads (waiter, heads)) {
+  while (wait_for_jobs (waiter)) {
+    GST_CL_HOLD (&waiter->ending);
+
+    get_heads (waiter, heads);
+    if (heads->len == 0)
+      continue;
+
     GstCLJob **jobs = (GstCLJob **) heads->pdata;
     cl_int status;
 
@@ -179,6 +279,7 @@ gst_cl_waiter_new (gboolean poll)
 
   waiter->poll = poll;
   g_mutex_init (&waiter->lock);
+  g_mutex_init (&waiter->ending);
   g_cond_init (&waiter->changed);
   waiter->thread = g_thread_new ("cl-waiter", waiter_run, g_atomic_rc_box_acquire (waiter));
   return waiter;

@@ -32,6 +32,7 @@ typedef struct {
 typedef struct _GstCLWaiter GstCLWaiter;
 
 GstCLWaiter *gst_cl_waiter_new (gboolean poll);
+void gst_cl_waiter_hurry (GstCLWaiter *waiter);
 void gst_cl_waiter_stop (GstCLWaiter *waiter);
 gboolean gst_cl_waiter_saw_failure (GstCLWaiter *waiter);
 guint gst_cl_waiter_count_jobs (GstCLWaiter *waiter, GstCLQueue queue);

@@ -28,6 +28,22 @@ status_of (cl_event event)
   return result == CL_SUCCESS ? status : result;
 }
 
+gboolean
+gst_cl_event_has_ended (cl_event event)
+{
+  return status_of (event) <= CL_COMPLETE;
+}
+
+/* Returns its result. This is needed after polling too, which is no synchronisation point. */
+cl_int
+gst_cl_event_wait (cl_event event)
+{
+  cl_int status = clWaitForEvents (1, &event);
+  cl_int cause = status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST ? status_of (event) : 0;
+
+  return cause < 0 ? cause : status;
+}
+
 static gint
 poll_any (const cl_event *events, guint n_events, const gint *interrupt)
 {
@@ -35,7 +51,7 @@ poll_any (const cl_event *events, guint n_events, const gint *interrupt)
 
   while (!interrupt || !g_atomic_int_get (interrupt)) {
     for (guint i = 0; i < n_events; i++) {
-      if (status_of (events[i]) <= CL_COMPLETE)
+      if (gst_cl_event_has_ended (events[i]))
         return (gint) i;
     }
     gst_cl_nap (start);
@@ -52,16 +68,7 @@ gst_cl_wait_any (
 {
   gint ended = poll ? poll_any (events, n_events, interrupt) : 0;
 
-  if (ended < 0)
-    return ended;
-
-  /* Polling alone is no synchronisation point. */
-  *status = clWaitForEvents (1, &events[ended]);
-  if (*status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) {
-    cl_int cause = status_of (events[ended]);
-
-    if (cause < 0)
-      *status = cause;
-  }
+  if (ended >= 0)
+    *status = gst_cl_event_wait (events[ended]);
   return ended;
 }
