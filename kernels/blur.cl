@@ -1,4 +1,4 @@
-/* One pass of a Gaussian along one axis, and the unsharp mask that ends with one. The pass has
+/* One step of a Gaussian along one axis, and the unsharp mask that ends with one. The step has
  * `radius` taps on each side of `pos` + `shift`, `stride` pixels apart, and tap k weighs `fall` to
  * the power k squared. `unrolled` is at least the radius if that is short, which is several times
  * faster, or else 0. `known_stride` is the stride, or 0. */
@@ -10,10 +10,10 @@ gst_cl_blur (GST_CL_INPUT, int2 pos, const int2 axis, const int unrolled, const 
   stride = known_stride ? known_stride : stride;
   /* The max() only repeats the clamp, but it makes a GPU's compiler add `shift` last, and so see
    * which taps two rows share. */
-#define GST_CL_TAP(k) \
-  GST_CL_FETCH_BESIDE (pos.x, (shift + (k) *stride) * axis.x, \
-      axis.y ? max (pos.y + (k) *stride, -shift) + shift : pos.y)
-  float4 sum = gst_cl_add_covered (0.f, GST_CL_TAP (0), 1.f);
+#define GST_CL_TAP(sum, k, weight) \
+  GST_CL_ADD_TAP (sum, pos.x, (shift + (k) *stride) * axis.x, \
+      axis.y ? max (pos.y + (k) *stride, -shift) + shift : pos.y, false, weight)
+  float4 sum = GST_CL_TAP (-0.f, 0, 1.f);
   float weight = 1.f, ratio = fall, total = 1.f;
 
   GST_CL_UNROLL
@@ -22,13 +22,13 @@ gst_cl_blur (GST_CL_INPUT, int2 pos, const int2 axis, const int unrolled, const 
     weight *= (GST_CL_FOR_CPU & (k > radius)) ? 0.f : ratio;
     ratio *= fall * fall;
     total += 2.f * weight;
-    sum = gst_cl_add_covered (sum, GST_CL_TAP (-k), weight);
-    sum = gst_cl_add_covered (sum, GST_CL_TAP (k), weight);
+    /* In pairs, the chain of sums that must wait for each other is half as long. */
+    sum = gst_cl_add_scaled (sum, GST_CL_TAP (GST_CL_TAP (-0.f, -k, 1.f), k, 1.f), weight);
   }
 #undef GST_CL_TAP
 
   float4 c = gst_cl_uncover (sum);
-  return (float4) (c.x, c.y, c.z, c.w / total);
+  return (float4) (c.x, c.y, c.z, c.w * (1.f / total));
 }
 
 GST_CL_INLINE float

@@ -1,9 +1,13 @@
 /* What a pass's gather reads. The generator has written gst_cl_gathered(), which is the source
- * with the operations before the gather applied. */
+ * with the operations before the first gather applied. */
 
 GST_CL_INLINE float4
 gst_cl_fetch (GST_CL_INPUT, int x, int dx, int y)
 {
+#if GST_CL_N_TILES
+  if (gst_cl_from.is_there)
+    return gst_cl_read_tile (gst_cl_from, x, dx, y);
+#endif
   return gst_cl_gathered (GST_CL_ARGS, GST_CL_COLUMN (x, dx, gst_cl_n->gathered_width),
       gst_cl_clamp_index (y, gst_cl_n->gathered_height));
 }
@@ -12,6 +16,21 @@ GST_CL_INLINE float4
 gst_cl_fetch_inside (GST_CL_INPUT, int x, int y)
 {
   return GST_CL_FETCH_INSIDE (x, y);
+}
+
+GST_CL_INLINE float4
+gst_cl_add_tap (GST_CL_INPUT, float4 sum, int x, int dx, int y, const bool is_inside, float weight)
+{
+#if GST_CL_N_TILES
+  if (gst_cl_from.is_there)
+    return gst_cl_add_scaled (sum, gst_cl_read_tile (gst_cl_from, x, dx, y), weight);
+#endif
+  if (is_inside)
+    return gst_cl_add_covered (sum, GST_CL_FETCH_INSIDE (x + dx, y), weight);
+  /* Rows that have a tap in common then share its products. */
+  if (GST_CL_SHARES_ROWS)
+    return gst_cl_add_scaled (sum, gst_cl_cover (GST_CL_FETCH_BESIDE (x, dx, y)), weight);
+  return gst_cl_add_covered (sum, GST_CL_FETCH_BESIDE (x, dx, y), weight);
 }
 
 #if GST_CL_LOADS_PAIRS

@@ -20,11 +20,15 @@
     <file>generic-images.cl</file>
     <file>generic.cl</file>
     <file>load.cl</file>
+    <file>loop-codes.cl</file>
     <file>loop-cpu.cl</file>
     <file>loop-gpu.cl</file>
     <file>loop-group.cl</file>
     <file>loop-irregular.cl</file>
+    <file>loop-tiles-cpu.cl</file>
+    <file>loop-tiles-gpu.cl</file>
     <file>lut.cl</file>
+    <file>median.cl</file>
     <file>morph.cl</file>
     <file>motion.cl</file>
     <file>pixel.cl</file>
@@ -37,6 +41,7 @@
     <file>stabilize.cl</file>
     <file>table.cl</file>
     <file>tensor.cl</file>
+    <file>tiles.cl</file>
     <file>warp.cl</file>
   </gresource>
 </gresources>

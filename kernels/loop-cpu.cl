@@ -1,4 +1,4 @@
-/* A pass on a CPU. A work-item is one row, or the rows of one chroma row, and takes it a tile at a
+/* A pass on a CPU. A work-item is one row, or the rows of one chroma row, and takes it a chunk at a
  * time in short loops that the compiler can vectorise.
  *
  * Loops step by a unit of GST_CL_UNIT pixels. That is 2 wherever chroma is subsampled, so that
@@ -8,7 +8,8 @@
  * vectorised. So each piece of it, from GST_CL_USER_LOOPS, gets a loop to itself, between
  * gst_cl_head() and gst_cl_tail(). */
 
-#define GST_CL_TILE 128
+/* With tiles, a row of a block is one chunk. gstcltiles.c has the same number. */
+#define GST_CL_CHUNK (GST_CL_N_TILES ? 256 / GST_CL_UNIT : 128)
 #define GST_CL_TAPS_Y GST_CL_TAPS (GST_CL_DST_CHROMA_Y)
 /* Left to itself, LLVM uses only half of an AVX-512 register. */
 #ifdef __AVX512F__
@@ -26,17 +27,25 @@
 #define GST_CL_REACH 2
 #endif
 
-/* One pixel of each of a tile's units, by component. Unit -1 is the last of the tile before, and
+/* One pixel of each of a chunk's units, by component. Unit -1 is the last of the chunk before, and
  * unit 0 starts a cache line. */
 #define GST_CL_LINE_START 16
-typedef float gst_cl_line[4][GST_CL_LINE_START + GST_CL_TILE];
+typedef float gst_cl_line[4][GST_CL_LINE_START + GST_CL_CHUNK];
 typedef gst_cl_line gst_cl_row[GST_CL_UNIT];
 
-/* The units of a tile. When the width is odd the row's last unit has one pixel, and is not whole.
+/* The units of a chunk. When the width is odd the row's last unit has one pixel, and is not whole.
  */
 typedef struct {
   int first, count, whole;
 } gst_cl_units;
+
+/* From the unit `first` up to the pixel `end`, or as many as a chunk takes. */
+GST_CL_INLINE gst_cl_units
+gst_cl_units_between (int first, int end)
+{
+  return (gst_cl_units){ first, min (GST_CL_CHUNK, (end + GST_CL_UNIT - 1) / GST_CL_UNIT - first),
+    min (GST_CL_CHUNK, end / GST_CL_UNIT - first) };
+}
 
 /* With an int for `i`, LLVM gathers the taps of cosited chroma one by one. */
 GST_CL_INLINE void
@@ -87,7 +96,24 @@ GST_CL_INLINE void
 gst_cl_compute_row (GST_CL_INPUT, gst_cl_row row, gst_cl_units units, int y)
 {
 #ifdef GST_CL_USER_LOOPS
-  float vectors[GST_CL_UNIT][4 * GST_CL_TILE] __attribute__ ((aligned (64)));
+  float vectors[GST_CL_UNIT][4 * GST_CL_CHUNK] __attribute__ ((aligned (64)));
+#endif
+
+#if GST_CL_N_TILES && GST_CL_UNIT == 2
+  /* Taken in pairs, every tap of a tile would have to be sorted into even and odd. */
+  float flat[4][2 * GST_CL_CHUNK];
+
+  GST_CL_VECTORIZE
+  for (int i = 0; i < units.count + units.whole; i++) {
+    float4 c = gst_cl_head (GST_CL_ARGS, 2 * units.first + i, 0, y);
+
+    flat[0][i] = c.x, flat[1][i] = c.y, flat[2][i] = c.z, flat[3][i] = c.w;
+  }
+#define GST_CL_FLAT(k, x) flat[k][(gst_cl_column) (x) -2 * units.first]
+#define GST_CL_HEAD(x) \
+  (float4) (GST_CL_FLAT (0, x), GST_CL_FLAT (1, x), GST_CL_FLAT (2, x), GST_CL_FLAT (3, x))
+#else
+#define GST_CL_HEAD(x) gst_cl_head (GST_CL_ARGS, x, 0, y)
 #endif
 
   /* The units from `begin` to `end` are computed many at a time, and the rest pixel by pixel. */
@@ -106,7 +132,7 @@ gst_cl_compute_row (GST_CL_INPUT, gst_cl_row row, gst_cl_units units, int y)
 #ifdef GST_CL_REACH
     const bool gst_cl_inside = true;
 #endif
-    GST_CL_COMPUTE_UNITS (gst_cl_head (GST_CL_ARGS, x, 0, y));
+    GST_CL_COMPUTE_UNITS (GST_CL_HEAD (x));
   }
 #if GST_CL_UNIT == 2 || defined GST_CL_REACH
   int n_skipped = GST_CL_UNIT * (end - begin);
@@ -114,7 +140,7 @@ gst_cl_compute_row (GST_CL_INPUT, gst_cl_row row, gst_cl_units units, int y)
 #pragma clang loop vectorize(disable) unroll(disable)
   for (int n = 0; n < units.count + (GST_CL_UNIT - 1) * units.whole - n_skipped; n++) {
     int pixel = n < GST_CL_UNIT * begin ? n : n + n_skipped;
-    float4 c = gst_cl_head (GST_CL_ARGS, GST_CL_UNIT * units.first + pixel, 0, y);
+    float4 c = GST_CL_HEAD (GST_CL_UNIT * units.first + pixel);
 
     GST_CL_KEEP (pixel % GST_CL_UNIT, pixel / GST_CL_UNIT, c);
   }
@@ -136,14 +162,14 @@ gst_cl_compute_row (GST_CL_INPUT, gst_cl_row row, gst_cl_units units, int y)
 #endif
 }
 
-/* Computes a row of the tile, with the taps that lie outside the frame as gst_cl_tap_inside() has
+/* Computes a row of the chunk, with the taps that lie outside the frame as gst_cl_tap_inside() has
  * them. */
 GST_CL_INLINE void
 gst_cl_fill_row (GST_CL_INPUT, gst_cl_row row, gst_cl_units units, int y)
 {
 #if GST_CL_DST_CHROMA_X == GST_CL_CHROMA_COSITED
   if (units.first > 0)
-    gst_cl_put (row[1], -1, gst_cl_get (row[1], GST_CL_TILE - 1));
+    gst_cl_put (row[1], -1, gst_cl_get (row[1], GST_CL_CHUNK - 1));
 #endif
   gst_cl_compute_row (GST_CL_ARGS, row, units, y);
 #if GST_CL_DST_CHROMA_X == GST_CL_CHROMA_COSITED
@@ -196,28 +222,35 @@ gst_cl_store_row (GST_CL_OUTPUT, private gst_cl_row *row, gst_cl_units units, in
 #endif
 }
 
+/* Stores the chroma that has planes of its own. */
+GST_CL_INLINE void
+gst_cl_store_chroma_row (GST_CL_OUTPUT, private gst_cl_row *rows, gst_cl_units units, int v)
+{
+#if GST_CL_DST_CHROMA_X != GST_CL_CHROMA_FULL && !GST_CL_DST_PACKED
+  GST_CL_VECTORIZE
+  for (int i = 0; i < units.count; i++)
+    gst_cl_dst_chroma (GST_CL_OUT, units.first + i, v, gst_cl_unit_chroma (rows, i));
+#endif
+}
+
+#if !GST_CL_N_TILES
+
 /* Not inlined, this compiles a third sooner on PoCL, and runs a third slower. */
 GST_CL_INLINE void
-gst_cl_make_row (GST_CL_KERNEL_PARAMETERS, int v, int gst_cl_item)
+gst_cl_make_row (GST_CL_KERNEL_PARAMETERS, int v)
 {
-  const gst_cl_numbers *gst_cl_n = &gst_cl_values;
-  const bool gst_cl_inside = false;
-
+  GST_CL_BEGIN;
   int width = gst_cl_n->dst.width, height = gst_cl_n->dst.height;
   gst_cl_row rows[GST_CL_TAPS_Y] __attribute__ ((aligned (64)));
 
-  GST_CL_GO_TO_ITEM;
-
 #if GST_CL_ONE_PIXEL && GST_CL_UNIT == 1 && !defined GST_CL_USER_LOOPS
-  /* Going through a tile would cost as much again. */
+  /* Going through a chunk would cost as much again. */
   GST_CL_VECTORIZE
   for (int x = 0; x < width; x++)
     gst_cl_dst_full (GST_CL_OUT, x, v, gst_cl_head (GST_CL_ARGS, x, 0, v));
 #else
-  for (int first = 0; first * GST_CL_UNIT < width; first += GST_CL_TILE) {
-    gst_cl_units units = { first,
-      min (GST_CL_TILE, (width + GST_CL_UNIT - 1) / GST_CL_UNIT - first),
-      min (GST_CL_TILE, width / GST_CL_UNIT - first) };
+  for (int first = 0; first * GST_CL_UNIT < width; first += GST_CL_CHUNK) {
+    gst_cl_units units = gst_cl_units_between (first, width);
 
 #pragma nounroll
     for (int j = 0; j < GST_CL_TAPS_Y; j++) {
@@ -228,11 +261,7 @@ gst_cl_make_row (GST_CL_KERNEL_PARAMETERS, int v, int gst_cl_item)
       if (j < 2 && y < height)
         gst_cl_store_row (GST_CL_OUT, &rows[j], units, y);
     }
-#if GST_CL_DST_CHROMA_X != GST_CL_CHROMA_FULL && !GST_CL_DST_PACKED
-    GST_CL_VECTORIZE
-    for (int i = 0; i < units.count; i++)
-      gst_cl_dst_chroma (GST_CL_OUT, first + i, v, gst_cl_unit_chroma (rows, i));
-#endif
+    gst_cl_store_chroma_row (GST_CL_OUT, rows, units, v);
   }
 #endif
 }
@@ -241,5 +270,7 @@ kernel void
 gst_cl_pass (GST_CL_KERNEL_PARAMETERS)
 {
   if (get_global_id (1) < gst_cl_values.dst.chroma_height)
-    gst_cl_make_row (GST_CL_KERNEL_ARGS, get_global_id (1), get_global_id (2));
+    gst_cl_make_row (GST_CL_KERNEL_ARGS, get_global_id (1));
 }
+
+#endif

@@ -13,31 +13,32 @@
 #if !GST_CL_HAS_CHROMA_GRID
 
 /* A work-item is GST_CL_ITEM_ROWS pixels of one column. */
-kernel void
-gst_cl_pass (GST_CL_KERNEL_PARAMETERS)
+GST_CL_INLINE void
+gst_cl_make_item (GST_CL_BOTH, int u, int v)
 {
-  const gst_cl_numbers *gst_cl_n = &gst_cl_values;
-  const bool gst_cl_inside = false;
-  const int gst_cl_item = get_global_id (2);
-  int x = get_global_id (0), y = get_global_id (1) * GST_CL_ITEM_ROWS;
+  int x = u, y = v * GST_CL_ITEM_ROWS;
   int height = gst_cl_n->dst.height;
   float4 c[GST_CL_ITEM_ROWS];
 
   if (x >= gst_cl_n->dst.width || y >= height)
     return;
-  GST_CL_GO_TO_ITEM;
 
-  /* The compiler finds what rows share only if they plainly follow each other. The last work-item
-   * then starts higher up. */
+  /* The compiler finds what rows share only if they plainly follow each other. So the last
+   * work-item starts higher up, or else takes its rows one by one. */
   int top = GST_CL_SHARES_ROWS ? min (y, height - GST_CL_ITEM_ROWS) : y;
 
+  if (!GST_CL_SHARES_ROWS & (GST_CL_ITEM_ROWS > 1) & (y + GST_CL_ITEM_ROWS > height)) {
+#pragma nounroll
+    for (; y < height; y++)
+      gst_cl_dst_full (GST_CL_OUT, x, y, gst_cl_head (GST_CL_ARGS, x, 0, y));
+    return;
+  }
   GST_CL_UNROLL
   for (int row = 0; row < GST_CL_ITEM_ROWS; row++)
-    c[row] =
-        gst_cl_head (GST_CL_ARGS, x, 0, GST_CL_SHARES_ROWS ? top + row : min (y + row, height - 1));
+    c[row] = gst_cl_head (GST_CL_ARGS, x, 0, top + row);
   GST_CL_UNROLL
   for (int row = 0; row < GST_CL_ITEM_ROWS; row++) {
-    if (top + row >= y && top + row < height)
+    if (top + row >= y)
       gst_cl_dst_full (GST_CL_OUT, x, top + row, c[row]);
   }
 }
@@ -45,19 +46,14 @@ gst_cl_pass (GST_CL_KERNEL_PARAMETERS)
 #elif GST_CL_TAKES_TURNS
 
 /* As below, where registers are too few for that: each pixel is stored before the next begins. */
-kernel void
-gst_cl_pass (GST_CL_KERNEL_PARAMETERS)
+GST_CL_INLINE void
+gst_cl_make_item (GST_CL_BOTH, int u, int v)
 {
-  const gst_cl_numbers *gst_cl_n = &gst_cl_values;
-  const bool gst_cl_inside = false;
-  const int gst_cl_item = get_global_id (2);
-  int u = get_global_id (0), v = get_global_id (1);
   int width = gst_cl_n->dst.width, height = gst_cl_n->dst.height;
   float4 chroma = 0.f;
 
   if (u >= gst_cl_n->dst.chroma_width || v >= gst_cl_n->dst.chroma_height)
     return;
-  GST_CL_GO_TO_ITEM;
 
 #pragma nounroll
   for (int tap = 0; tap < GST_CL_TAPS_Y * GST_CL_TAPS_X; tap++) {
@@ -77,19 +73,17 @@ gst_cl_pass (GST_CL_KERNEL_PARAMETERS)
 #else
 
 /* A work-item is one chroma sample and its pixels. In a generic kernel that may be one pixel. */
-kernel void
-gst_cl_pass (GST_CL_KERNEL_PARAMETERS)
+GST_CL_INLINE void
+gst_cl_make_item (GST_CL_BOTH, int u, int v)
 {
-  const gst_cl_numbers *gst_cl_n = &gst_cl_values;
-  const bool gst_cl_inside = false;
-  const int gst_cl_item = get_global_id (2);
-  int u = get_global_id (0), v = get_global_id (1);
   int width = gst_cl_n->dst.width, height = gst_cl_n->dst.height;
   float4 c[3][3], chroma = 0.f;
+  /* Two pixels share their taps of a tile only if they plainly follow each other. */
+  const bool in_order = (GST_CL_N_TILES > 0) & (GST_CL_TAPS_X == 2);
+  int left = min (2 * u, width - 2);
 
   if (u >= gst_cl_n->dst.chroma_width || v >= gst_cl_n->dst.chroma_height)
     return;
-  GST_CL_GO_TO_ITEM;
 
   GST_CL_UNROLL
   for (int j = 0; j < GST_CL_TAPS_Y; j++) {
@@ -99,11 +93,16 @@ gst_cl_pass (GST_CL_KERNEL_PARAMETERS)
     for (int i = 0; i < GST_CL_TAPS_X; i++) {
       int x = gst_cl_tap_position (u, i, GST_CL_DST_CHROMA_X);
 
-      c[j][i] = gst_cl_head (GST_CL_ARGS, gst_cl_tap_inside (x, width, GST_CL_DST_CHROMA_X), 0,
+      c[j][i] = gst_cl_head (GST_CL_ARGS,
+          in_order ? left + i : gst_cl_tap_inside (x, width, GST_CL_DST_CHROMA_X), 0,
           gst_cl_tap_inside (y, height, GST_CL_DST_CHROMA_Y));
+    }
+    if (in_order)
+      c[j][0] = gst_cl_pick (left < 2 * u, c[j][1], c[j][0]);
+    GST_CL_UNROLL
+    for (int i = 0; i < GST_CL_TAPS_X; i++)
       chroma += c[j][i] *
           (gst_cl_tap_weight (i, GST_CL_DST_CHROMA_X) * gst_cl_tap_weight (j, GST_CL_DST_CHROMA_Y));
-    }
   }
 
   gst_cl_dst_chroma (GST_CL_OUT, u, v, chroma);
@@ -119,4 +118,14 @@ gst_cl_pass (GST_CL_KERNEL_PARAMETERS)
   }
 }
 
+#endif
+
+#if !GST_CL_N_TILES
+kernel void
+gst_cl_pass (GST_CL_KERNEL_PARAMETERS)
+{
+  GST_CL_BEGIN;
+
+  gst_cl_make_item (GST_CL_BOTH_ARGS, get_global_id (0), get_global_id (1));
+}
 #endif

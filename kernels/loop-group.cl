@@ -7,9 +7,7 @@
 kernel void
 gst_cl_pass (GST_CL_KERNEL_PARAMETERS, local float4 *shared)
 {
-  const gst_cl_numbers *gst_cl_n = &gst_cl_values;
-  const bool gst_cl_inside = false;
-  const int gst_cl_item = 0;
+  GST_CL_BEGIN;
   int row = get_global_id (1);
 
   /* A launch that is only to have code generated has a table of no rows. */

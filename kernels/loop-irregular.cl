@@ -69,9 +69,7 @@ gst_cl_chroma_at (GST_CL_INPUT, int x, int row)
 kernel void
 gst_cl_pass (GST_CL_KERNEL_PARAMETERS)
 {
-  const gst_cl_numbers *gst_cl_n = &gst_cl_values;
-  const bool gst_cl_inside = false;
-  const int gst_cl_item = 0;
+  GST_CL_BEGIN;
 
 #if GST_CL_FOR_CPU
   /* Left to choose a width of 16 or more, LLVM 15 adds a narrower loop for the row's end, in which

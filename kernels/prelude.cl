@@ -21,7 +21,7 @@
 #define GST_CL_CHROMA_COSITED 3 /* interpolated, and sited on the even pixel */
 #define GST_CL_CHROMA_FIELDS 4 /* repeated and averaged within each field */
 
-/* These two match the structures in gstclnumbers.c, which explains the fields. */
+/* These match the structures in gstclnumbers.c and gstcltiles.h, which explain the fields. */
 typedef struct {
   int width, height;
   int chroma_width, chroma_height;
@@ -37,9 +37,19 @@ typedef struct {
 } gst_cl_frame;
 
 typedef struct {
+  float ratio;
+  int left, right, up, down;
+  int width, height, first_row, n_rows;
+} gst_cl_tile_numbers;
+
+typedef struct {
   gst_cl_frame src, dst;
   int gathered_width, gathered_height;
   int reach, first_row, n_rows, item_rows;
+#if GST_CL_N_TILES
+  int block_width, block_height;
+  gst_cl_tile_numbers tiles[GST_CL_N_TILES];
+#endif
   GST_CL_OTHER_FRAMES
   uint word[GST_CL_N_WORDS];
 } gst_cl_numbers;
@@ -56,7 +66,23 @@ typedef ptrdiff_t gst_cl_column;
 typedef int gst_cl_column;
 #endif
 
+/* What a gather reads, if it `is_there`, in place of the source. On a GPU its rows start at `top`.
+ * On a CPU they are a ring, which has the frame's row `newest` at `place`. */
+typedef struct {
+  bool is_there;
+  local float *pixels;
+  int left, top;
+  int newest, place, n_rows;
+} gst_cl_tile;
+
 #define GST_CL_ITEM gst_cl_item
+
+/* Declares what GST_CL_ARGS and GST_CL_OUT need beside a kernel's parameters. */
+#define GST_CL_BEGIN \
+  const gst_cl_numbers *gst_cl_n = &gst_cl_values; \
+  const bool gst_cl_inside = false; \
+  const int gst_cl_item = get_global_id (2); \
+  GST_CL_GO_TO_ITEM
 
 constant sampler_t gst_cl_sampler =
     CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_NONE | CLK_FILTER_NEAREST;
@@ -87,6 +113,31 @@ gst_cl_unquantize (uint code, float scale)
   return fma (as_float (code | 0x4b000000), scale, -0x1p23f * scale);
 #else
   return (int) code * scale;
+#endif
+}
+
+/* The same for byte `n` of a word. NVIDIA's compiler does not find the one instruction that takes
+ * it out and puts the high bits on. */
+GST_CL_INLINE float
+gst_cl_unquantize_byte (uint word, const int n)
+{
+#if GST_CL_USES_FMA && defined __NV_CL_C_VERSION
+  __asm__("prmt.b32 %0, %0, 0x4b000000, %1;" : "+r"(word) : "r"(0x7440 + n));
+  return fma (as_float (word), 1.f / 255, -0x1p23f * (1.f / 255));
+#else
+  return gst_cl_unquantize (word >> 8 * n & 255, 1.f / 255);
+#endif
+}
+
+/* For a number far from 0 and from infinity. NVIDIA's quick one is right but for the last bit. */
+GST_CL_INLINE float
+gst_cl_reciprocal (float x)
+{
+#ifdef __NV_CL_C_VERSION
+  __asm__("rcp.approx.ftz.f32 %0, %0;" : "+f"(x));
+  return x;
+#else
+  return 1.f / x;
 #endif
 }
 
@@ -204,6 +255,14 @@ gst_cl_luma (float4 c, int is_rgb, float4 luma)
 #define GST_CL_LEAST_ALPHA 1e-7f
 
 GST_CL_INLINE float4
+gst_cl_cover (float4 c)
+{
+  float alpha = c.w + GST_CL_LEAST_ALPHA;
+
+  return (float4) (c.x * alpha, c.y * alpha, c.z * alpha, alpha);
+}
+
+GST_CL_INLINE float4
 gst_cl_add_covered (float4 sum, float4 c, float weight)
 {
   return gst_cl_add_scaled (
@@ -213,7 +272,7 @@ gst_cl_add_covered (float4 sum, float4 c, float weight)
 GST_CL_INLINE float4
 gst_cl_uncover (float4 sum)
 {
-  float scale = sum.w != 0.f ? 1.f / sum.w : 0.f;
+  float scale = sum.w != 0.f ? gst_cl_reciprocal (sum.w) : 0.f;
 
   return (float4) (sum.x * scale, sum.y * scale, sum.z * scale, sum.w - GST_CL_LEAST_ALPHA);
 }
@@ -324,6 +383,35 @@ gst_cl_group_find_least (local float *shared, local const float *values, int cou
 GST_CL_INLINE float4 gst_cl_gathered (GST_CL_INPUT, int x, int dx, int y);
 GST_CL_INLINE float4 gst_cl_fetch (GST_CL_INPUT, int x, int dx, int y);
 GST_CL_INLINE float4 gst_cl_sample (GST_CL_INPUT, float x, float y);
+
+/* How a gather with GST_CL_OP_COVERS adds a tap to its sum. A tile holds pixels that are weighted
+ * by alpha already. With `is_inside` the position needs no clamp. */
+#define GST_CL_ADD_TAP(sum, x, dx, y, is_inside, weight) \
+  gst_cl_add_tap (GST_CL_ARGS, sum, x, dx, y, is_inside, weight)
+GST_CL_INLINE float4 gst_cl_add_tap (
+    GST_CL_INPUT, float4 sum, int x, int dx, int y, const bool is_inside, float weight);
+
+/* What a gather with GST_CL_OP_ONLY_COMPARES reads and returns. loop-codes.cl explains the codes.
+ */
+#if !GST_CL_ON_CODES
+typedef float4 gst_cl_value;
+#define GST_CL_FETCH_VALUE GST_CL_FETCH_BESIDE
+#define GST_CL_EITHER(choice, a, b) \
+  (float4) (GST_CL_##choice (a.x, b.x), GST_CL_##choice (a.y, b.y), GST_CL_##choice (a.z, b.z), \
+      GST_CL_##choice (a.w, b.w))
+#else
+#if GST_CL_FOR_CPU
+#pragma clang diagnostic ignored "-Wpsabi"
+typedef uchar gst_cl_value __attribute__ ((ext_vector_type (32)));
+#else
+typedef uint4 gst_cl_value;
+#endif
+#define GST_CL_FETCH_VALUE(x, dx, y) gst_cl_fetch_codes (GST_CL_ARGS, x, dx, y)
+#define GST_CL_CODES_MIN <
+#define GST_CL_CODES_MAX >
+#define GST_CL_EITHER(choice, a, b) (a GST_CL_CODES_##choice b ? a : b)
+GST_CL_INLINE gst_cl_value gst_cl_fetch_codes (GST_CL_INPUT, int x, int dx, int y);
+#endif
 
 /* What any operation reads of input n, from 1, in that input's own coordinates. The position given
  * to GST_CL_PIXEL_OF must lie inside. The others are as above. */

@@ -27,15 +27,22 @@ gst_cl_scale_bilinear_alpha (GST_CL_INPUT, int2 pos, int2 size, float2 ratio)
 {
   gst_cl_span x = gst_cl_span_at ((pos.x + 0.5f) * ratio.x - 0.5f, size.x);
   gst_cl_span y = gst_cl_span_at ((pos.y + 0.5f) * ratio.y - 0.5f, size.y);
-  float4 sum = 0.f;
+  float4 sum = -0.f;
 
+  sum = gst_cl_add_covered (
+      sum, GST_CL_FETCH_INSIDE (x.first, y.first), (1.f - x.share) * (1.f - y.share));
   sum =
-      gst_cl_add_covered (sum, GST_CL_FETCH (x.first, y.first), (1.f - x.share) * (1.f - y.share));
-  sum = gst_cl_add_covered (sum, GST_CL_FETCH (x.second, y.first), x.share * (1.f - y.share));
-  sum = gst_cl_add_covered (sum, GST_CL_FETCH (x.first, y.second), (1.f - x.share) * y.share);
-  sum = gst_cl_add_covered (sum, GST_CL_FETCH (x.second, y.second), x.share * y.share);
+      gst_cl_add_covered (sum, GST_CL_FETCH_INSIDE (x.second, y.first), x.share * (1.f - y.share));
+  sum =
+      gst_cl_add_covered (sum, GST_CL_FETCH_INSIDE (x.first, y.second), (1.f - x.share) * y.share);
+  sum = gst_cl_add_covered (sum, GST_CL_FETCH_INSIDE (x.second, y.second), x.share * y.share);
   return gst_cl_uncover (sum);
 }
+
+typedef struct __attribute__ ((aligned (8))) {
+  int index;
+  float weight;
+} gst_cl_tap;
 
 /* One axis of any other filter. For each of the `count` outputs there are `n_taps` pairs of an
  * input's index and its weight, with all outputs' first pairs before any second one. `unrolled` is
@@ -44,15 +51,15 @@ GST_CL_INLINE float4
 gst_cl_scale_axis (GST_CL_INPUT, int2 pos, const int vertical, global const float *taps,
     const int unrolled, int n_taps, int count)
 {
-  float4 sum = 0.f;
+  float4 sum = -0.f;
 
   GST_CL_UNROLL
   for (int k = 0; k < (unrolled ? unrolled : n_taps); k++) {
-    global const float *tap = taps + 2 * k * count + 2 * (vertical ? pos.y : pos.x);
+    gst_cl_column place = (gst_cl_column) k * count + (vertical ? pos.y : pos.x);
+    int index = ((global const gst_cl_tap *) taps)[place].index;
 
-    sum = gst_cl_add_covered (sum,
-        GST_CL_FETCH_INSIDE (vertical ? pos.x : (int) tap[0], vertical ? (int) tap[0] : pos.y),
-        tap[1]);
+    sum = GST_CL_ADD_TAP (sum, vertical ? pos.x : index, 0, vertical ? index : pos.y, true,
+        ((global const gst_cl_tap *) taps)[place].weight);
   }
   return gst_cl_uncover (sum);
 }

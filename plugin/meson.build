@@ -46,6 +46,7 @@ library_sources = files(
   'graph/gstclpasskernel.c',
   'graph/gstclscheduler.c',
   'graph/gstclstep.c',
+  'graph/gstcltiles.c',
   'ways/gstclcopy.c',
   'ways/gstclcudain.c',
   'ways/gstclcudalib.c',

@@ -55,6 +55,7 @@ suites = {
   'live': both,
   'scale': both,
   'cleanup': ['cpu', 'mapped', 'discrete'],
+  'tiles': ['cpu', 'mapped', 'discrete'],
   'random': ['cpu', 'unfused', 'discrete'],
   'lifecycle': ['cpu', 'mapped', 'discrete'],
   'hostile': ['cpu', 'mapped', 'discrete'],

@@ -1,18 +1,18 @@
-/* A Gaussian blur is a few passes along each axis, of at most 19 taps, with 16 bits between them.
- * Variances add up, and taps can skip pixels that are smooth already. So each pass can reach four
- * times as far as the last, and the cost grows with the logarithm of sigma. That is within
- * one code of 8 bits, but not of more: deeper frames get one pass with all its taps. */
+/* A Gaussian blur is a few steps along each axis, of at most 19 taps, with 16 bits or more between
+ * them. Variances add up, and taps can skip pixels that are smooth already. So each step can reach
+ * four times as far as the last, and the cost grows with the logarithm of sigma. That is within one
+ * code of 8 bits, but not of more: deeper frames get one step with all its taps. */
 #include "gstclgaussian.h"
 
 #include <math.h>
 
-#define WIDE (GST_CL_OP_ANY_SPACE | GST_CL_OP_WIDE | GST_CL_OP_HAS_REACH)
+#define WIDE (GST_CL_OP_ANY_SPACE | GST_CL_OP_WIDE | GST_CL_OP_HAS_REACH | GST_CL_OP_COVERS)
 
 /* Below this, neighbours weigh less than a 16-bit code. */
 #define LEAST_SIGMA 0.2
-/* The limit for one pass, in strides. */
+/* The limit for one step, in strides. */
 #define MOST_SIGMA 3
-/* In sigmas of the passes before. What it lets alias is under a ten-thousandth. */
+/* In sigmas of the steps before. What it lets alias is under a ten-thousandth. */
 #define MOST_STRIDE 1.45
 
 static GstCLBuiltin across = { "blur.cl", "gst_cl_blur",
@@ -20,8 +20,7 @@ static GstCLBuiltin across = { "blur.cl", "gst_cl_blur",
 static GstCLBuiltin down = { "blur.cl", "gst_cl_blur",
   { GST_CL_OP_GATHER, WIDE | GST_CL_OP_AVERAGES | GST_CL_OP_SHARES_ROWS, 20 } };
 static GstCLBuiltin sharpen = { "blur.cl", "gst_cl_sharpen",
-  { GST_CL_OP_GATHER, WIDE | GST_CL_OP_SHARES_ROWS | GST_CL_OP_READS_ORIGINAL, 30,
-      .n_inputs = 2 } };
+  { GST_CL_OP_GATHER, WIDE | GST_CL_OP_READS_ORIGINAL, 30, .n_inputs = 2 } };
 
 /* The sigma that makes a blur of `part` into one of `whole`. */
 static gdouble
@@ -53,7 +52,7 @@ add_axis (GstCLPlan *plan, GstCLBuiltin *last, const GstCLFrameInfo *out, gboole
 
   while (rest > 0) {
     gboolean is_last = rest <= MOST_SIGMA * stride || !cascades;
-    /* The stride that would finish the blur, if this pass can smooth enough for it. It is even, so
+    /* The stride that would finish the blur, if this step can smooth enough for it. It is even, so
      * that subsampled chroma is averaged only once. */
     gint next = 2 *
         (gint) fmin (
@@ -75,7 +74,7 @@ add_axis (GstCLPlan *plan, GstCLBuiltin *last, const GstCLFrameInfo *out, gboole
     GST_CL_STEP_SET (step, "axis", !vertical, vertical);
     GST_CL_STEP_SET (step, "unrolled", unrolled);
     /* With a longer stride, the rows of a work-item have no taps in common. */
-    GST_CL_STEP_SET (step, "known_stride", vertical && stride * pitch <= 2 ? stride * pitch : 0);
+    GST_CL_STEP_SET (step, "known_stride", stride * pitch <= 1 + vertical ? stride * pitch : 0);
     GST_CL_STEP_SET (step, "radius", radius);
     GST_CL_STEP_SET (step, "stride", stride * pitch);
     GST_CL_STEP_SET (step, "shift", margin - wider);
@@ -83,6 +82,9 @@ add_axis (GstCLPlan *plan, GstCLBuiltin *last, const GstCLFrameInfo *out, gboole
     GST_CL_STEP_SET (step, "fall", exp (-0.5 * stride * stride / (part * part)));
     step->reach = vertical ? 0 : ABS (margin - wider) + span;
     step->taps = 2 * MAX (radius, unrolled) + 1;
+    gint first = margin - wider - span, final = margin - wider + span;
+    gst_cl_plan_set_footprint (plan,
+        vertical ? (GstCLFootprint){ 1, .up = first, final } : (GstCLFootprint){ 1, first, final });
     add_stand_in (step, unrolled ? 3 * MOST_SIGMA : 0, vertical ? 0 : 3 * MOST_SIGMA * stride);
     margin = wider;
     done = hypot (done, part);
@@ -100,8 +102,13 @@ gst_cl_plan_add_gaussian (GstCLPlan *plan, gdouble sigma, gboolean sharpens)
 
   if (sigma < LEAST_SIGMA)
     return;
-  add_axis (plan, &across, &between, FALSE, sigma);
-  add_axis (plan, sharpens ? &sharpen : &down, plan->out, TRUE, sigma);
+  if (gst_cl_plan_goes_down_first (plan)) {
+    add_axis (plan, &down, &between, TRUE, sigma);
+    add_axis (plan, sharpens ? &sharpen : &across, plan->out, FALSE, sigma);
+  } else {
+    add_axis (plan, &across, &between, FALSE, sigma);
+    add_axis (plan, sharpens ? &sharpen : &down, plan->out, TRUE, sigma);
+  }
   gst_cl_plan_place (plan, gst_cl_placement_smear (ceil (3 * sigma)));
 }
 
@@ -113,5 +120,5 @@ gst_cl_plan_foresee_gaussian (GstCLPlan *plan, gboolean sharpens)
   gst_cl_plan_add_gaussian (plan, GST_CL_MAX_SIGMA, sharpens);
   gst_cl_plan_foresee (plan);
   if (sharpens && gst_cl_plan_foresees_any_caps (plan))
-    gst_cl_plan_foresee_op (plan, &down);
+    gst_cl_plan_foresee_op (plan, &across);
 }

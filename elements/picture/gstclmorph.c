@@ -7,7 +7,7 @@
 G_DECLARE_FINAL_TYPE (GstCLMorph, gst_cl_morph, GST, CL_MORPH, GstCLBaseFilter)
 
 #define WIDE (GST_CL_OP_WIDE | GST_CL_OP_AVERAGES)
-#define NEAR (WIDE | GST_CL_OP_HAS_REACH)
+#define NEAR (WIDE | GST_CL_OP_HAS_REACH | GST_CL_OP_ONLY_COMPARES)
 
 #define MAX_RADIUS 100
 /* The median's cost grows with the square's area. */
@@ -28,8 +28,18 @@ struct _GstCLMorph {
 G_DEFINE_FINAL_TYPE (GstCLMorph, gst_cl_morph, GST_TYPE_CL_BASE_FILTER)
 GST_ELEMENT_REGISTER_DEFINE (clmorph, "clmorph", GST_RANK_NONE, GST_TYPE_CL_MORPH)
 
-/* In RGB, because the least of U or of V is no colour that was there. Each pass along an axis takes
- * the extreme of five windows of the pass before, and so is five times as wide. */
+/* Chroma is interpolated on the way to a frame between, and must be so when the steps are fused. */
+static GstCLStep *
+add_step (GstCLPlan *plan, GstCLBuiltin *builtin, const GstCLFrameInfo *out)
+{
+  GstCLStep *step = gst_cl_plan_add (plan, builtin, out);
+
+  step->keeps_chroma = step->in.format == out->format;
+  return step;
+}
+
+/* In RGB, because the least of U or of V is no colour that was there. Each step along an axis takes
+ * the extreme of five windows of the step before, and so is five times as wide. */
 static void
 add_extreme (GstCLPlan *plan, gboolean dilate, gint radius, gboolean is_last)
 {
@@ -43,26 +53,29 @@ add_extreme (GstCLPlan *plan, gboolean dilate, gint radius, gboolean is_last)
   const GstCLFrameInfo *out = is_last ? plan->out : &between;
 
   if (radius == 1) {
-    GstCLStep *step = gst_cl_plan_add (plan, &square, out);
+    GstCLStep *step = add_step (plan, &square, out);
 
     GST_CL_STEP_SET (step, "rows", !in->interlaced);
     GST_CL_STEP_SET (step, "dilate", dilate);
     step->reach = 1;
+    gst_cl_plan_set_footprint (plan, (GstCLFootprint){ 1, -1, 1, -1, 1 });
     return;
   }
-  for (gint vertical = 0; vertical < 2; vertical++) {
+  for (gint vertical = TRUE; vertical >= 0; vertical--) {
     gint pitch = vertical ? gst_cl_frame_info_row_step (in) : 1, goal = radius / pitch;
 
     for (gint done = 0, far; done < goal; done += far) {
       far = MIN (goal - done, 4 * done + 2);
 
-      GstCLStep *step =
-          gst_cl_plan_add (plan, &line, vertical && done + far == goal ? out : &between);
+      GstCLStep *step = add_step (plan, &line, !vertical && done + far == goal ? out : &between);
       gint near = (far + 1) / 2;
       GST_CL_STEP_SET (step, "axis", !vertical, vertical);
       GST_CL_STEP_SET (step, "dilate", dilate);
       GST_CL_STEP_SET (step, "distances", near * pitch, far * pitch);
       step->reach = vertical ? 0 : far;
+      gst_cl_plan_set_footprint (plan,
+          (GstCLFootprint){
+              1, -step->reach, step->reach, -far * pitch * vertical, far * pitch * vertical });
     }
   }
 }
@@ -75,13 +88,17 @@ add_median (GstCLPlan *plan, gint radius)
         { GST_CL_OP_GATHER, GST_CL_OP_ANY_SPACE | NEAR | GST_CL_OP_SHARES_ROWS, 20, 9 } },
     { "morph.cl", "gst_cl_median_5x5",
         { GST_CL_OP_GATHER, GST_CL_OP_ANY_SPACE | NEAR | GST_CL_OP_SHARES_ROWS, 150, 25 } },
-    { "morph.cl", "gst_cl_median", { GST_CL_OP_GATHER, GST_CL_OP_ANY_SPACE | WIDE, 400, 400 } },
+    { "median.cl", "gst_cl_median", { GST_CL_OP_GATHER, GST_CL_OP_ANY_SPACE | WIDE, 400, 400 } },
   };
   GstCLStep *step = gst_cl_plan_add (plan, &medians[MIN (radius, 3) - 1], plan->out);
+  gint rows = gst_cl_frame_info_row_step (plan->in);
 
-  GST_CL_STEP_SET (step, "rows", gst_cl_frame_info_row_step (plan->in));
+  GST_CL_STEP_SET (step, "rows", rows);
   if (radius > 2)
     GST_CL_STEP_SET (step, "depth", plan->in->format->depth);
+  else
+    gst_cl_plan_set_footprint (
+        plan, (GstCLFootprint){ 1, -radius, radius, -radius * rows, radius * rows });
   step->reach = radius;
 }
 

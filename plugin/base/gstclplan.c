@@ -76,6 +76,31 @@ gst_cl_plan_add (GstCLPlan *plan, GstCLBuiltin *builtin, const GstCLFrameInfo *o
   return gst_cl_plan_add_step (plan, step);
 }
 
+/* Whether a separable filter should take its vertical steps first. On a GPU only steps along a row
+ * read tiles. On a CPU the vertical ones cost more, and coming last they make the fewest columns.
+ */
+gboolean
+gst_cl_plan_goes_down_first (const GstCLPlan *plan)
+{
+  return !plan->common->client->context->loops_over_rows;
+}
+
+/* Says what the step that was added last reads. It is widened so that it takes in the pixel's own
+ * place, and a part of the input even at the far edge. */
+void
+gst_cl_plan_set_footprint (GstCLPlan *plan, GstCLFootprint reads)
+{
+  GstCLStep *step = plan->steps->pdata[plan->steps->len - 1];
+  const GstCLStep *before = plan->steps->len > 1 ? plan->steps->pdata[plan->steps->len - 2] : NULL;
+  gint last_column = (gint) ((gfloat) (step->out.width - 1) * reads.ratio);
+
+  step->footprint = (GstCLFootprint){ reads.ratio,
+    MIN (MIN (reads.left, 0), step->in.width - 1 - last_column), MAX (reads.right, 0),
+    MIN (MIN (reads.up, 0), step->in.height - step->out.height), MAX (reads.down, 0) };
+  step->continues = before && gst_cl_op_has (before->op, GST_CL_OP_WIDE) &&
+      gst_cl_op_has (before->op, GST_CL_OP_COVERS) == gst_cl_op_has (step->op, GST_CL_OP_COVERS);
+}
+
 /* Says where the steps that were added since the last call put the picture. */
 void
 gst_cl_plan_place (GstCLPlan *plan, GstCLPlacement placement)

@@ -11,7 +11,7 @@ static GstCLBuiltin bilinear = { "scale.cl", "gst_cl_scale_bilinear",
 static GstCLBuiltin bilinear_alpha = { "scale.cl", "gst_cl_scale_bilinear_alpha",
   { GST_CL_OP_GATHER, AS_STORED, 16, 4 } };
 static GstCLBuiltin one_axis = { "scale.cl", "gst_cl_scale_axis",
-  { GST_CL_OP_GATHER, AS_STORED | GST_CL_OP_WIDE, 20 } };
+  { GST_CL_OP_GATHER, AS_STORED | GST_CL_OP_WIDE | GST_CL_OP_COVERS, 20 } };
 static GstCLBuiltin border = { "border.cl", "gst_cl_border",
   { GST_CL_OP_POINT, AS_STORED | GST_CL_OP_MASKS, 2 } };
 
@@ -49,6 +49,14 @@ add_axis (GstCLPlan *plan, GstCLScaleMethod method, gboolean vertical, const Gst
   GST_CL_STEP_SET (step, "n_taps", n_taps);
   GST_CL_STEP_SET (step, "count", count);
   step->taps = n_taps;
+  if (!vertical) {
+    /* Taps lie evenly about a pixel's centre. The rest allows for rounding. */
+    gfloat ratio = (gfloat) step->in.width / (gfloat) count;
+    gint middle = (gint) (ratio / 2), half = (gint) n_taps / 2;
+
+    gst_cl_plan_set_footprint (
+        plan, (GstCLFootprint){ ratio, middle - half - 2, middle + half + 3 });
+  }
   step->stand_in = gst_cl_step_copy (step, &step->in, &step->out);
   GST_CL_STEP_SET (step->stand_in, "unrolled", 0);
   return TRUE;
@@ -64,7 +72,7 @@ frame_between (const GstCLFrameInfo *in, GstCLScaleMethod method, const GstCLFra
   return gst_cl_frame_info_in_floats (in, in->width, in->height);
 }
 
-/* A pass for each axis: far fewer taps than both at once. */
+/* A step for each axis: far fewer taps than both at once. */
 static gboolean
 add_axes (GstCLPlan *plan, GstCLScaleMethod method, const GstCLFrameInfo *out, GError **error)
 {
@@ -73,8 +81,8 @@ add_axes (GstCLPlan *plan, GstCLScaleMethod method, const GstCLFrameInfo *out, G
   if (in->width == out->width || in->height == out->height)
     return add_axis (plan, method, in->width == out->width, out, error);
 
-  /* Going across costs more, so it is done where there are fewer rows. */
-  gboolean down_first = out->height < in->height;
+  /* Going across costs a CPU more, so it is done where there are fewer rows. */
+  gboolean down_first = out->height < in->height || gst_cl_plan_goes_down_first (plan);
   GstCLFrameInfo between = frame_between (in, method, out);
   between = gst_cl_frame_info_resized (
       &between, down_first ? in->width : out->width, down_first ? out->height : in->height);

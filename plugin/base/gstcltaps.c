@@ -10,6 +10,12 @@ typedef struct {
   gboolean widens;
 } Filter;
 
+/* gst_cl_tap, of kernels/scale.cl. */
+typedef struct {
+  gint32 index;
+  gfloat weight;
+} Tap;
+
 static gdouble
 box (gdouble distance)
 {
@@ -51,7 +57,7 @@ gst_cl_taps_new (GstCLScaleMethod method, gint in, gint out, gboolean fields, gu
   const Filter *filter = &filters[method];
   gdouble ratio = (gdouble) in / out, width = filter->widens ? MAX (ratio, 1) : 1;
   gint step = fields && in > 1 ? 2 : 1, count = (gint) ceil (2 * filter->radius * width);
-  gfloat (*taps)[2] = g_malloc_n ((gsize) count * out, sizeof *taps);
+  Tap *taps = g_new (Tap, (gsize) count * out);
 
   for (gint i = 0; i < out; i++) {
     gint field = i % step, last = (in - 1 - field) / step;
@@ -65,12 +71,11 @@ gst_cl_taps_new (GstCLScaleMethod method, gint in, gint out, gboolean fields, gu
       gdouble weight =
           !left_out && distance <= filter->radius + 1e-9 ? filter->weight (distance) : 0;
 
-      taps[k * out + i][0] = (gfloat) (CLAMP (first + k, 0, last) * step + field);
-      taps[k * out + i][1] = (gfloat) weight;
+      taps[k * out + i] = (Tap){ CLAMP (first + k, 0, last) * step + field, (gfloat) weight };
       total += weight;
     }
     for (gint k = 0; k < count; k++)
-      taps[k * out + i][1] /= (gfloat) total;
+      taps[k * out + i].weight /= (gfloat) total;
   }
   *n_taps = count;
   return g_bytes_new_take (taps, (gsize) count * out * sizeof *taps);

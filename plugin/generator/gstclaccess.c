@@ -77,6 +77,9 @@ write_buffer_load (GString *text, const Unit *unit)
       g_string_append_printf (text, "  c.s%d = vload_half (%u, p%u);\n", component, i, unit->plane);
     else if (gst_cl_format_is_float (unit->format))
       g_string_append_printf (text, "  c.s%d = p%u[%u];\n", component, unit->plane, i);
+    else if (unit->sample_bytes == 1)
+      g_string_append_printf (text, "  c.s%d = gst_cl_unquantize_byte (p%u[%u], %u);\n", component,
+          unit->plane, byte / unit->word_bytes, byte % unit->word_bytes);
     else
       g_string_append_printf (text, "  c.s%d = gst_cl_unquantize (p%u[%u] >> %u & %u, 1.f / %u);\n",
           component, unit->plane, byte / unit->word_bytes,

@@ -33,19 +33,6 @@ other_name (guint index)
   return names[index];
 }
 
-/* How many rows of a GPU's work-item are worth having under way at once. */
-guint
-gst_cl_generate_item_rows (const GstCLKey *key)
-{
-  gboolean one_load_a_pixel = !gst_cl_frame_key_is_generic (&key->target) &&
-      !gst_cl_frame_key_is_irregular (&key->target) && key->target.chroma_x == GST_CL_CHROMA_FULL &&
-      !gst_cl_key_find (key, GST_CL_OP_GATHER);
-
-  if (key->shared_rows > 0)
-    return key->shared_rows;
-  return !key->for_cpu && one_load_a_pixel ? GST_CL_ITEM_ROWS : 1;
-}
-
 /* Defines MACRO_X and MACRO_Y as the frame's two GstCLChroma, and MACRO_IS_QUARTER. */
 static void
 define_chroma (GString *text, const gchar *macro, const GstCLFrameKey *frame, const gchar *name)
@@ -105,6 +92,13 @@ write_parameters (GString *text, const GstCLKey *key)
       "#define GST_CL_KERNEL_ARGS %s%sgst_cl_values\n",
       MAX (n_words, 1), inputs->str, outputs->str, in_args->str, out_args->str);
   g_string_append_printf (text,
+      "#define GST_CL_BOTH %sGST_CL_INPUT\n#define GST_CL_BOTH_ARGS %sGST_CL_ARGS\n", outputs->str,
+      out_args->str);
+  if (key->n_tiles > 0) {
+    g_string_append (inputs, "gst_cl_tile gst_cl_from, ");
+    g_string_append (in_args, "gst_cl_from, ");
+  }
+  g_string_append_printf (text,
       "#define GST_CL_INPUT %sconst gst_cl_numbers *gst_cl_n, const bool gst_cl_inside, int "
       "gst_cl_item\n"
       "#define GST_CL_ARGS %sgst_cl_n, gst_cl_inside, gst_cl_item\n"
@@ -126,8 +120,8 @@ write_loop_shape (GString *text, const GstCLKey *key)
   g_string_append_printf (text,
       "#define GST_CL_GENERIC %d\n#define GST_CL_FOR_CPU %d\n#define GST_CL_LOADS_PAIRS %d\n"
       "#define GST_CL_SHARES_ROWS %d\n#define GST_CL_UNIT %d\n#define GST_CL_ITEM_ROWS %u\n",
-      is_generic, key->for_cpu, key->loads_pairs, key->shared_rows > 0, in_pairs ? 2 : 1,
-      gst_cl_generate_item_rows (key));
+      is_generic, key->for_cpu, key->loads_pairs, key->shares_rows, in_pairs ? 2 : 1,
+      key->n_tiles > 0 ? 1 : key->item_rows);
   g_string_append_printf (text,
       "#define GST_CL_ONE_PIXEL %d\n#define GST_CL_ONLY_OWN_PIXEL %d\n"
       "#define GST_CL_MANY_PIXELS %d\n#define GST_CL_DST_PACKED %s\n",
@@ -137,6 +131,8 @@ write_loop_shape (GString *text, const GstCLKey *key)
                                                                                           : "0");
   g_string_append_printf (text, "#define GST_CL_TAKES_TURNS %d\n#define GST_CL_FEW_REGISTERS %d\n",
       key->takes_turns, key->has_few_registers);
+  g_string_append_printf (
+      text, "#define GST_CL_N_TILES %u\n#define GST_CL_ON_CODES %d\n", key->n_tiles, key->on_codes);
   g_string_append_printf (text, "#define GST_CL_GO_TO_ITEM %s\n",
       key->target.is_tensor
           ? "gst_cl_dst += (size_t) gst_cl_item * gst_cl_n->item_rows * gst_cl_n->dst.stride[0]"
@@ -304,26 +300,89 @@ write_other_inputs (GString *text, const GstCLKey *key, GstCLEncoding space)
   g_string_append (text, "  return c;\n}\n");
 }
 
+/* Says what the tiles hold: a gather's result has no more than its input has. */
+static void
+define_tiles (GString *text, const GstCLKey *key)
+{
+  const GstCLFormat *in = key->source.encoding.format;
+  guint i = 0;
+
+  for (; !gst_cl_op_is (key->steps[i].op, GST_CL_OP_GATHER); i++)
+    in = key->steps[i].out.format;
+
+  gboolean has_color = gst_cl_format_n_colors (in) > 1;
+  for (; i < key->n_steps && gst_cl_op_is (key->steps[i].op, GST_CL_OP_GATHER); i++)
+    has_color |= !gst_cl_op_has (key->steps[i].op, GST_CL_OP_ANY_SPACE) ||
+        (i + 1 < key->n_steps && gst_cl_format_n_colors (key->steps[i].out.format) > 1);
+  g_string_append_printf (text,
+      "#define GST_CL_TILE_COLUMNS %d\n#define GST_CL_TILE_ROWS %d\n"
+      "#define GST_CL_TILE_HAS_COLOR %d\n#define GST_CL_TILE_HAS_ALPHA %d\n#define "
+      "GST_CL_TILE_IS_COVERED %d\n"
+      "#define GST_CL_FILL_ROWS %u\n#define GST_CL_FOR_EACH_TILE(what)",
+      GST_CL_TILE_COLUMNS (key->for_cpu), GST_CL_ITEM_ROWS, has_color, gst_cl_format_has_alpha (in),
+      gst_cl_op_has (key->steps[i - 1].op, GST_CL_OP_COVERS), key->item_rows);
+  for (guint tile = 0; tile < key->n_tiles; tile++)
+    g_string_append_printf (text, " what (%u)", tile);
+  g_string_append_c (text, '\n');
+}
+
+/* Writes `gst_cl_tile_pixel (tile, x, dx, y)`. Tile n is filled by the instructions from
+ * `starts[n]` up to the next start. */
+static void
+write_tile_pixel (Generator *generator, const guint *starts, guint n_tiles)
+{
+  g_autoptr (GString) cases = g_string_new (NULL);
+
+  for (guint i = 0; i < n_tiles; i++) {
+    g_autofree gchar *name = g_strdup_printf ("tile%u", i);
+
+    write_chain (generator, name, starts[i], starts[i + 1]);
+    if (i + 1 < n_tiles)
+      g_string_append_printf (cases, "  if (tile == %u)\n  ", i);
+    g_string_append_printf (cases, "  return gst_cl_%s (GST_CL_ARGS, x, dx, y);\n", name);
+  }
+  g_string_append_printf (generator->text,
+      "GST_CL_INLINE float4 gst_cl_tile_pixel (GST_CL_INPUT, int tile, int x, int dx, int "
+      "y)\n{\n%s}\n",
+      cases->str);
+}
+
 static void
 write_instructions (GString *text, const GstCLKey *key)
 {
   g_autoptr (GArray) instructions = gst_cl_instructions_new (key);
   Generator generator = { text, (const GstCLInstruction *) instructions->data, instructions->len };
   GstCLEncoding others_space = GST_CL_PLAIN_RGB;
-  guint first = 0;
+  /* The source, and then each gather. */
+  guint starts[GST_CL_MAX_TILES + 2] = { 0 }, n_gathers = 0;
 
   for (guint i = 0; i < instructions->len; i++) {
     const GstCLOp *op = generator.instructions[i].op;
 
     if (gst_cl_op_is (op, GST_CL_OP_GATHER))
-      first = i;
+      starts[++n_gathers] = i;
     if (op && op->traits.n_inputs > 1)
       others_space = generator.instructions[i].to;
   }
   write_other_inputs (text, key, others_space);
-  write_chain (&generator, "gathered", 0, first);
-  g_string_append_printf (text, "#define GST_CL_GATHERS_SOURCE %d\n", first == 0);
+  write_chain (&generator, "gathered", 0, starts[1]);
+  g_string_append_printf (text, "#define GST_CL_GATHERS_SOURCE %d\n", starts[1] == 0);
+  if (key->n_tiles > 0) {
+    define_tiles (text, key);
+    paste (text, "tiles.cl");
+  }
   paste (text, "gather.cl");
+  if (key->n_tiles > 0)
+    write_tile_pixel (&generator, starts + n_gathers - key->n_tiles, key->n_tiles);
+
+  guint first = starts[n_gathers];
+  if (key->on_codes) {
+    g_string_append (text,
+        "GST_CL_INLINE gst_cl_value gst_cl_head (GST_CL_INPUT, int x0, int y0)\n{\n  return ");
+    gst_cl_instruction_write_call (text, &generator.instructions[first], NULL, 0);
+    g_string_append (text, ";\n}\n");
+    return;
+  }
   if (gst_cl_key_works_in_groups (key)) {
     g_string_append (text,
         "GST_CL_INLINE void gst_cl_group (GST_CL_INPUT, GST_CL_GROUP, int x0, int y0)\n{\n  ");
@@ -334,7 +393,7 @@ write_instructions (GString *text, const GstCLKey *key)
 
   guint end = key->for_cpu ? write_user_loops (&generator) : instructions->len;
   write_chain (&generator, "head", first, end);
-  if (key->for_cpu)
+  if (key->for_cpu && key->n_tiles == 0)
     write_shortcuts (&generator, end);
 }
 
@@ -343,6 +402,14 @@ write_loop (GString *text, const GstCLKey *key)
 {
   if (gst_cl_key_works_in_groups (key)) {
     paste (text, "loop-group.cl");
+    return;
+  }
+  if (key->on_codes) {
+    const gchar *unit = key->target.encoding.format->planes[0], *padding = strchr (unit, 'x');
+
+    g_string_append_printf (text, "#define GST_CL_PIXEL_BYTES %zu\n#define GST_CL_PADDING %uu\n",
+        strlen (unit), padding ? 255U << 8 * (padding - unit) : 0);
+    paste (text, "loop-codes.cl");
     return;
   }
   if (gst_cl_frame_key_is_irregular (&key->target)) {
@@ -354,6 +421,8 @@ write_loop (GString *text, const GstCLKey *key)
   }
   gst_cl_access_write_stores (text, &key->target, "dst");
   paste (text, key->for_cpu ? "loop-cpu.cl" : "loop-gpu.cl");
+  if (key->n_tiles > 0)
+    paste (text, key->for_cpu ? "loop-tiles-cpu.cl" : "loop-tiles-gpu.cl");
 }
 
 static gchar *

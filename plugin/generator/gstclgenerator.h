@@ -5,4 +5,3 @@
 
 /* Returns the source, and the compiler's options in *options. */
 gchar *gst_cl_generate (const GstCLKey *key, gchar **options);
-guint gst_cl_generate_item_rows (const GstCLKey *key);

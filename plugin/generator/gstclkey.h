@@ -11,8 +11,11 @@
 
 /* Bounds a program's size, so that a long chain builds in time linear in its length. */
 #define GST_CL_MAX_STEPS 32
-/* The most that a GPU's work-item has. */
+/* Of a GPU's work-item that has several, and of its tiles. */
 #define GST_CL_ITEM_ROWS 4
+#define GST_CL_MAX_TILES 6
+/* Of each row of a tile. On a GPU it is a work-group's size too. */
+#define GST_CL_TILE_COLUMNS(for_cpu) ((for_cpu) ? 336 : 256)
 
 typedef enum {
   /* It has no storage, and reads as opaque black. */
@@ -49,18 +52,23 @@ typedef struct {
 typedef struct {
   /* The shape of the loop: see kernels/loop-cpu.cl and kernels/loop-gpu.cl. */
   gboolean for_cpu, loads_pairs, takes_turns;
-  /* How many rows of a work-item have taps in common, or 0. */
-  guint shared_rows;
+  /* How many rows of a GPU's work-item are under way at once, and whether they have taps in common.
+   * With tiles, that is while the first is filled. */
+  guint item_rows;
+  gboolean shares_rows;
   /* For an operation whose own loops must then have another shape. */
   gboolean has_few_registers;
   /* To turn codes into floats. */
   gboolean uses_fma;
   /* The first of `others` is the target itself, whose pixels are read and then replaced. */
   gboolean in_place;
+  /* Its one step compares codes: see kernels/loop-codes.cl. */
+  gboolean on_codes;
+  /* So many of the last gathers read tiles. That is all of them, or all but the first. */
+  guint n_tiles;
   guint n_others, n_steps;
   /* The others are the inputs after the first, of the one step that has such. */
   GstCLFrameKey source, target, others[GST_CL_MAX_OP_INPUTS - 1];
-  /* At most one of them is a gather. */
   GstCLStepKey steps[GST_CL_MAX_STEPS];
 } GstCLKey;
 

@@ -67,6 +67,11 @@ typedef enum {
    * runs it together for each row, which is pos.y. kernels/prelude.cl has the macros for that. No
    * step can be fused after it, so its node must be stored. */
   GST_CL_OP_IN_GROUPS = 1 << 12,
+  /* A gather with a reach that only chooses among its taps, for each component. It is written for
+   * gst_cl_value, so that on 8-bit pixels it needs no floats. */
+  GST_CL_OP_ONLY_COMPARES = 1 << 13,
+  /* A gather that reads with GST_CL_ADD_TAP alone. */
+  GST_CL_OP_COVERS = 1 << 14,
 } GstCLOpFlags;
 
 typedef enum {

@@ -6,16 +6,21 @@
  * enlarged output. Against that, a pass of its own costs a launch, a store and a load. */
 #include "gstclcost.h"
 
+#include "gstcltiles.h"
+
 /* For one pixel. */
 #define LOAD_WORD 4.
 #define STORE_WORD 5.
 #define CONVERT 3.
+#define PUT_IN_TILE 2.
+#define TAP_OF_TILE 1.
 /* Out to memory and back. */
 #define MOVE_BYTE 6.
 
 /* Factors. */
 #define DOWN_A_COLUMN(on_cpu) ((on_cpu) ? 6 : 2)
 #define WITHOUT_VECTORS 4
+#define ON_CODES(on_cpu) ((on_cpu) ? 0.2 : 0.5)
 #define NEXT_TO_NOTHING 1.04
 
 static gdouble
@@ -56,6 +61,16 @@ count_loads (const GstCLPass *pass, gboolean on_cpu)
       (on_cpu && gst_cl_view_can_load_pairs (&pass->source) ? 2 : 1);
 }
 
+static guint
+count_gathers (const GstCLPass *pass)
+{
+  guint count = 0;
+
+  for (guint i = 0; i < pass->n_nodes; i++)
+    count += gst_cl_op_is (pass->nodes[i]->step->op, GST_CL_OP_GATHER);
+  return count;
+}
+
 static gdouble
 estimate (const GstCLPass *pass, const GstCLContext *context)
 {
@@ -63,7 +78,10 @@ estimate (const GstCLPass *pass, const GstCLContext *context)
   GstCLFrameKey target = gst_cl_pass_describe_view (pass, &pass->target);
   gboolean on_cpu = context->loops_over_rows, needs_rows = FALSE;
   gdouble loads = count_loads (pass, on_cpu), work = 0;
+  guint n_gathers = 0;
+  GstCLTiles tiles;
 
+  gst_cl_tiles_plan (&tiles, pass, context);
   for (guint i = 0; i < pass->n_nodes; i++) {
     const GstCLStep *step = pass->nodes[i]->step;
     const GstCLOp *op = step->op;
@@ -73,6 +91,16 @@ estimate (const GstCLPass *pass, const GstCLContext *context)
       work += op ? 2 * CONVERT : CONVERT;
     if (!op)
       continue;
+
+    /* A tile's pixels are computed once. A later gather without one will be given one by a split.
+     */
+    if (gst_cl_op_is (op, GST_CL_OP_GATHER) &&
+        (n_gathers++ > 0 || tiles.count == count_gathers (pass))) {
+      loads *= step->footprint.ratio;
+      work =
+          (work + PUT_IN_TILE) * step->footprint.ratio + TAP_OF_TILE * step->taps + op->traits.cost;
+      continue;
+    }
 
     /* A CPU makes vectors of users' code, and of near taps, only where no move or gather follows.
      */
@@ -91,6 +119,8 @@ estimate (const GstCLPass *pass, const GstCLContext *context)
   if (target.chroma_y == GST_CL_CHROMA_COSITED)
     pixel *= 1.5;
   pixel += STORE_WORD * count_words (out->format, 0, 0);
+  if (gst_cl_pass_works_on_codes (pass, context))
+    pixel *= ON_CODES (on_cpu);
   return launch_cost (context) + pixel * out->width * out->height * MAX (out->n_items, 1);
 }
 
@@ -144,23 +174,43 @@ split_after (const GstCLPass *run, guint n_before, const GstCLContext *context)
   return (refined.cost + MOVE_BYTE * more_bytes) / NEXT_TO_NOTHING <= plain.cost ? refined : plain;
 }
 
-/* A split can only pay before a step that reads its input elsewhere, or changes its format. */
+/* A split can only pay before a step that reads its input elsewhere or changes its format, and
+ * after one that needs no floats alone. */
 static gboolean
-may_split_before (const GstCLStep *step)
+may_split_before (const GstCLPass *run, guint index, const GstCLContext *context)
 {
-  return !gst_cl_op_is (step->op, GST_CL_OP_POINT) || step->in.format != step->out.format;
+  const GstCLStep *step = run->nodes[index]->step;
+
+  return !gst_cl_op_is (step->op, GST_CL_OP_POINT) || step->in.format != step->out.format ||
+      gst_cl_step_works_on_codes (run->nodes[index - 1]->step, context);
+}
+
+/* For a gather that follows another and has no tile. It may get one if the pass ends after it. */
+static Split
+split_at_misfit (const GstCLPass *run, guint misfit, const GstCLContext *context)
+{
+  Split before = split_after (run, misfit, context);
+
+  if (misfit + 1 == run->n_nodes)
+    return before;
+
+  Split after = split_with (run, misfit + 1, refine (run, misfit + 1), context);
+  return after.cost < before.cost && gst_cl_tiles_find_misfit (&after.before, context) < misfit
+      ? after
+      : before;
 }
 
 /* Appends the run to `passes`: whole, or split where that is cheapest, and each part likewise. */
 void
 gst_cl_cost_add_passes (const GstCLPass *run, const GstCLContext *context, GArray *passes)
 {
-  gdouble whole = run->n_nodes > 1 ? estimate (run, context) : 0;
-  Split best = { .cost = whole };
+  guint misfit = gst_cl_tiles_find_misfit (run, context);
+  gdouble whole = run->n_nodes > 1 && !misfit ? estimate (run, context) : 0;
+  Split best = misfit ? split_at_misfit (run, misfit, context) : (Split){ .cost = whole };
 
   /* Two passes cost two launches. */
   for (guint i = 1; whole > 2 * launch_cost (context) && i < run->n_nodes; i++) {
-    if (may_split_before (run->nodes[i]->step)) {
+    if (may_split_before (run, i, context)) {
       Split split = split_after (run, i, context);
 
       best = split.cost < best.cost ? split : best;
@@ -170,8 +220,13 @@ gst_cl_cost_add_passes (const GstCLPass *run, const GstCLContext *context, GArra
     gst_cl_pass_add (run, passes);
     return;
   }
-  GST_LOG ("a pass ends before %s: fused, it would cost %.2f times as much",
-      gst_cl_step_get_name (best.after.nodes[0]->step), whole / best.cost);
+  if (misfit)
+    GST_LOG ("a pass ends before %s: %s can read no tile",
+        gst_cl_step_get_name (best.after.nodes[0]->step),
+        gst_cl_step_get_name (run->nodes[misfit]->step));
+  else
+    GST_LOG ("a pass ends before %s: fused, it would cost %.2f times as much",
+        gst_cl_step_get_name (best.after.nodes[0]->step), whole / best.cost);
   gst_cl_cost_add_passes (&best.before, context, passes);
   gst_cl_cost_add_passes (&best.after, context, passes);
 }

@@ -1,7 +1,6 @@
 /* Sets a kernel's arguments, and launches it. */
 #include "gstcllaunch.h"
 
-#include "generator/gstclgenerator.h"
 #include "gstclnumbers.h"
 
 /* A kernel whose arguments are being set, one after the other. */
@@ -36,12 +35,38 @@ add_objects (Launch *launch, GstCLStorage *storage, guint count)
         storage ? &storage->objects[storage->objects[i] ? i : 0] : &(cl_mem){ NULL });
 }
 
-/* Follows a pass's numbers. kernels/prelude.cl promises so much. */
+/* Follows a pass's numbers. kernels/prelude.cl promises a group so much. */
 static void
-add_shared_memory (Launch *launch, const GstCLKey *key)
+add_shared_memory (Launch *launch, const GstCLKey *key, gsize tile_bytes)
 {
   if (gst_cl_key_works_in_groups (key))
     add_argument (launch, 4096 * sizeof (cl_float), NULL);
+  else if (key->n_tiles > 0)
+    add_argument (launch, tile_bytes, NULL);
+}
+
+/* The work-items across and down. */
+static void
+count_items (const GstCLPass *pass, const GstCLTiles *tiles, size_t items[2])
+{
+  const GstCLKey *key = pass->kernel->key;
+  const GstCLFrameInfo *out = &pass->target.info;
+  const size_t *local_size = pass->kernel->local_size;
+
+  if (tiles->count > 0) {
+    items[0] = (out->width + tiles->block_width - 1) / tiles->block_width * local_size[0];
+    items[1] = (out->height + tiles->block_height - 1) / tiles->block_height;
+    return;
+  }
+
+  gst_cl_numbers_get_grid (&pass->target, items);
+  if (gst_cl_frame_key_is_irregular (&key->target)) {
+    items[0] = gst_cl_frame_info_plane (out, 0).units;
+    items[1] = out->height;
+  }
+  items[0] = gst_cl_round_up (
+      key->for_cpu || gst_cl_key_works_in_groups (key) ? 1 : items[0], local_size[0]);
+  items[1] = gst_cl_round_up ((items[1] + key->item_rows - 1) / key->item_rows, local_size[1]);
 }
 
 static gchar *
@@ -65,6 +90,8 @@ gst_cl_launch_pass (GstCLBatch *batch, const GstCLPass *pass)
   Launch launch = { batch, pass->kernel->handle };
   GstCLView others[GST_CL_MAX_OP_INPUTS - 1];
   guint32 numbers[GST_CL_MAX_NUMBERS_BYTES / sizeof (guint32)];
+  size_t items[3] = { [2] = MAX (pass->target.info.n_items, 1) };
+  GstCLTiles tiles;
 
   add_objects (&launch, pass->source.storage, gst_cl_frame_key_n_objects (&key->source));
   for (guint i = 0, count = gst_cl_pass_get_others (pass, others); i < count; i++)
@@ -75,24 +102,11 @@ gst_cl_launch_pass (GstCLBatch *batch, const GstCLPass *pass)
   }
   gst_cl_batch_write (batch, pass->target.storage);
   add_objects (&launch, pass->target.storage, gst_cl_frame_key_n_objects (&key->target));
-  add_argument (&launch, gst_cl_numbers_write (pass, key, context, numbers), numbers);
-  add_shared_memory (&launch, key);
-
-  const size_t *local_size = pass->kernel->local_size;
-  guint item_rows = gst_cl_generate_item_rows (key);
-  gsize grid[2];
-
-  gst_cl_numbers_get_grid (&pass->target, grid);
-  if (gst_cl_frame_key_is_irregular (&key->target)) {
-    grid[0] = gst_cl_frame_info_plane (&pass->target.info, 0).units;
-    grid[1] = pass->target.info.height;
-  }
-  enqueue (&launch, 3,
-      (size_t[]){ gst_cl_round_up (key->for_cpu || gst_cl_key_works_in_groups (key) ? 1 : grid[0],
-                      local_size[0]),
-          gst_cl_round_up ((grid[1] + item_rows - 1) / item_rows, local_size[1]),
-          MAX (pass->target.info.n_items, 1) },
-      local_size);
+  gst_cl_tiles_plan (&tiles, pass, context);
+  add_argument (&launch, gst_cl_numbers_write (pass, key, &tiles, context, numbers), numbers);
+  add_shared_memory (&launch, key, tiles.bytes);
+  count_items (pass, &tiles, items);
+  enqueue (&launch, 3, items, pass->kernel->local_size);
   pass->kernel->has_run = TRUE;
   gst_cl_batch_count_launch (batch, context->is_traced ? list_owners (pass) : NULL);
 }
@@ -129,7 +143,7 @@ gst_cl_launch_empty (GstCLBatch *batch, GstCLPassKernel *kernel)
     add_objects (&launch, NULL, key->steps[i].op ? key->steps[i].op->n_tables : 0);
   add_unused_frame (&launch, &key->target);
   add_argument (&launch, gst_cl_numbers_get_size (key), zeros);
-  add_shared_memory (&launch, key);
+  add_shared_memory (&launch, key, sizeof (cl_float4));
   enqueue (&launch, 3, kernel->local_size, kernel->local_size);
   kernel->has_run = TRUE;
 }

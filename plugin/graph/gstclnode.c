@@ -127,13 +127,16 @@ gst_cl_node_store_as (GstCLNode *node, GstCLStorageSpec spec)
 }
 
 static const gchar *
-find_conflict (const GstCLOp *earlier, const GstCLOp *op)
+find_conflict (const GstCLOp *earlier, const GstCLStep *step)
 {
+  const GstCLOp *op = step->op;
+
   if (!earlier || !op)
     return NULL;
   if (earlier->traits.n_inputs > 1 && op->traits.n_inputs > 1)
     return "two operations have several inputs";
-  if (gst_cl_op_is (op, GST_CL_OP_GATHER) && gst_cl_op_is (earlier, GST_CL_OP_GATHER))
+  if (gst_cl_op_is (op, GST_CL_OP_GATHER) && gst_cl_op_is (earlier, GST_CL_OP_GATHER) &&
+      !step->continues)
     return "two operations are gathers";
   if (gst_cl_op_has (op, GST_CL_OP_WIDE) && gst_cl_op_is (earlier, GST_CL_OP_POINT))
     return "a wide gather follows a point";
@@ -150,7 +153,7 @@ find_obstacle (const GstCLNode *node, const GstCLStep *step, const GstCLClient *
 
   gst_cl_argument_count_add (&count, step->op);
   for (; !conflict && node->kind == GST_CL_NODE_STEP; node = node->inputs[0], n_steps++) {
-    conflict = find_conflict (node->step->op, step->op);
+    conflict = find_conflict (node->step->op, step);
     gst_cl_argument_count_add (&count, node->step->op);
   }
   if (!conflict &&

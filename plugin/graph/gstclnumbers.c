@@ -1,5 +1,6 @@
-/* Writes gst_cl_numbers, of kernels/prelude.cl: the source, the target, a Shared, the other inputs,
- * and the steps' words. In a generic kernel each Frame is followed by a Format. */
+/* Writes gst_cl_numbers, of kernels/prelude.cl: the source, the target, a Shared, any tiles with
+ * their block's size, the other inputs, and the steps' words. In a generic kernel each Frame is
+ * followed by a Format. */
 #include "gstclnumbers.h"
 
 #include "generator/gstclinstruction.h"
@@ -29,7 +30,7 @@ typedef struct {
 } Format;
 
 typedef struct {
-  /* The size of the gather's input. */
+  /* The size of the first gather's input. */
   cl_int gathered_width, gathered_height;
   /* From the steps that have them. */
   cl_int reach, first_row, n_rows;
@@ -38,7 +39,7 @@ typedef struct {
 } Shared;
 
 G_STATIC_ASSERT (sizeof (Shared) + (GST_CL_MAX_OP_INPUTS + 1) * (sizeof (Frame) + sizeof (Format)) +
-        MAX_WORDS * sizeof (guint32) <=
+        (MAX_WORDS + 2) * sizeof (guint32) + GST_CL_MAX_TILES * sizeof (GstCLTile) <=
     GST_CL_MAX_NUMBERS_BYTES);
 
 /* `op` may be NULL. */
@@ -49,6 +50,7 @@ gst_cl_argument_count_add (GstCLArgumentCount *count, const GstCLOp *op)
     return;
   count->n_words += op->n_words;
   count->n_tables += op->n_tables;
+  count->n_tiles += gst_cl_op_has (op, GST_CL_OP_WIDE) && count->n_tiles < GST_CL_MAX_TILES;
   count->n_others += op->traits.n_inputs - 1;
 }
 
@@ -56,7 +58,8 @@ static gsize
 size_for (const GstCLArgumentCount *count, gboolean is_generic)
 {
   return sizeof (Shared) + (2 + count->n_others) * (sizeof (Frame) + is_generic * sizeof (Format)) +
-      MAX (count->n_words, 1) * sizeof (guint32);
+      (MAX (count->n_words, 1) + 2 * (count->n_tiles > 0)) * sizeof (guint32) +
+      count->n_tiles * sizeof (GstCLTile);
 }
 
 /* Whether one kernel can take so much. */
@@ -78,6 +81,7 @@ gst_cl_numbers_get_size (const GstCLKey *key)
 
   for (guint i = 0; i < key->n_steps; i++)
     gst_cl_argument_count_add (&count, key->steps[i].op);
+  count.n_tiles = key->n_tiles;
   return size_for (&count, gst_cl_frame_key_is_generic (&key->source));
 }
 
@@ -194,7 +198,7 @@ describe_steps (const GstCLPass *pass, const GstCLContext *context)
   for (guint i = 0; i < pass->n_nodes; i++) {
     const GstCLStep *step = gst_cl_pass_get_step (pass, i, context);
 
-    if (gst_cl_op_is (step->op, GST_CL_OP_GATHER)) {
+    if (gst_cl_op_is (step->op, GST_CL_OP_GATHER) && !(i > 0 && step->continues)) {
       shared.gathered_width = step->in.width;
       shared.gathered_height = step->in.height;
       shared.reach = step->reach;
@@ -208,8 +212,8 @@ describe_steps (const GstCLPass *pass, const GstCLContext *context)
 
 /* `key` is the kernel's. Returns how many bytes that takes. */
 gsize
-gst_cl_numbers_write (
-    const GstCLPass *pass, const GstCLKey *key, const GstCLContext *context, guint32 *numbers)
+gst_cl_numbers_write (const GstCLPass *pass, const GstCLKey *key, const GstCLTiles *tiles,
+    const GstCLContext *context, guint32 *numbers)
 {
   gboolean is_generic = gst_cl_frame_key_is_generic (&key->source);
   GstCLView others[GST_CL_MAX_OP_INPUTS - 1];
@@ -227,6 +231,11 @@ gst_cl_numbers_write (
   numbers = append_frame (numbers, pass, &pass->source, is_generic ? &before : NULL);
   numbers = append_frame (numbers, pass, &pass->target, is_generic ? &after : NULL);
   numbers = append (numbers, &shared, sizeof shared);
+  if (tiles->count > 0) {
+    *numbers++ = tiles->block_width;
+    *numbers++ = tiles->block_height;
+    numbers = append (numbers, tiles->each, tiles->count * sizeof (GstCLTile));
+  }
   for (guint i = 0; i < n_others; i++)
     numbers = append_frame (numbers, pass, &others[i], is_generic ? &after : NULL);
   *numbers = 0;

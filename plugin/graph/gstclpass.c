@@ -9,6 +9,9 @@
  * some, and for the pixels of a chroma sample, each of whose taps is a load from several planes. */
 #define MOST_ROW_TAPS 48
 #define MOST_CHROMA_TAPS 32
+/* Up to so many taps, rows are worth having under way together: any taps, and near ones. */
+#define FEW_TAPS 4
+#define FEW_NEAR_TAPS 13
 
 static GstCLView
 view_of (const GstCLNode *node)
@@ -149,6 +152,15 @@ gst_cl_pass_keeps_chroma (const GstCLPass *pass)
   return TRUE;
 }
 
+gboolean
+gst_cl_pass_works_on_codes (const GstCLPass *pass, const GstCLContext *context)
+{
+  return pass->n_nodes == 1 && gst_cl_step_works_on_codes (pass->nodes[0]->step, context) &&
+      pass->source.access == GST_CL_ACCESS_BUFFER && pass->target.access == GST_CL_ACCESS_BUFFER &&
+      pass->source.info.format == pass->nodes[0]->info.format &&
+      pass->target.info.format == pass->nodes[0]->info.format;
+}
+
 static GstCLChroma
 chroma_mode (guint subsampled, gboolean fields, gboolean repeated, gboolean cosited)
 {
@@ -266,11 +278,58 @@ save_registers (const GstCLPass *pass, GstCLKey *key)
 
     if (!gst_cl_op_is (step->op, GST_CL_OP_GATHER))
       continue;
-    while (key->shared_rows * step->taps > MOST_ROW_TAPS)
-      key->shared_rows = key->shared_rows > 2 ? key->shared_rows / 2 : 0;
+    while (key->item_rows > 1 && (key->item_rows * step->taps > MOST_ROW_TAPS || !key->shares_rows))
+      key->item_rows /= 2;
     /* In place, a pixel must not be stored before all have been read. */
     key->takes_turns = n_pixels > 1 && !pass->in_place &&
         n_pixels * step->taps * gst_cl_step_n_inputs (step) > MOST_CHROMA_TAPS;
+  }
+}
+
+static const GstCLStep *
+find_first_gather (const GstCLPass *pass)
+{
+  for (guint i = 0; i < pass->n_nodes; i++) {
+    if (gst_cl_op_is (pass->nodes[i]->step->op, GST_CL_OP_GATHER))
+      return pass->nodes[i]->step;
+  }
+  return NULL;
+}
+
+/* Rows of a work-item have no taps in common if those lie far apart. */
+static gboolean
+shares_taps (const GstCLStep *gather)
+{
+  return gather && gst_cl_op_has (gather->op, GST_CL_OP_SHARES_ROWS) &&
+      gather->footprint.down - gather->footprint.up < 2 * gather->taps;
+}
+
+static gboolean
+has_few_loads (const GstCLStep *gather)
+{
+  return !gather ||
+      (!gather->op->user && gather->op->traits.n_inputs == 1 && gather->taps > 1 &&
+          gather->taps <=
+              (gst_cl_op_has (gather->op, GST_CL_OP_HAS_REACH) ? FEW_NEAR_TAPS : FEW_TAPS));
+}
+
+/* Where a pixel takes few loads, several rows keep more of them under way, and share the work of
+ * finding the column. Without floats there are registers for twice as many. */
+static void
+choose_rows (const GstCLPass *pass, GstCLKey *key)
+{
+  const GstCLStep *gather = find_first_gather (pass);
+  gboolean is_light = key->on_codes || key->source.access == GST_CL_ACCESS_WORDS;
+  gint rows = GST_CL_ITEM_ROWS << is_light;
+
+  if (key->n_tiles > 0) {
+    key->shares_rows = shares_taps (gather);
+    key->item_rows = key->shares_rows ? rows : gather->taps <= FEW_TAPS ? rows / 2 : 1;
+  } else if (key->target.chroma_x == GST_CL_CHROMA_FULL &&
+      !gst_cl_frame_key_is_irregular (&key->target) && !gst_cl_key_works_in_groups (key)) {
+    key->shares_rows = (key->on_codes || shares_taps (gather)) && !pass->in_place &&
+        pass->target.info.height >= rows;
+    key->item_rows = key->shares_rows || has_few_loads (gather) ? rows : 1;
   }
 }
 
@@ -280,6 +339,7 @@ gst_cl_pass_get_key (const GstCLPass *pass, const GstCLContext *context, GstCLKe
   GstCLView others[GST_CL_MAX_OP_INPUTS - 1];
 
   memset (key, 0, offsetof (GstCLKey, steps));
+  key->item_rows = 1;
   key->in_place = pass->in_place;
   key->uses_fma = !context->loops_over_rows && context->traits & GST_CL_DRIVER_FAST_FMA;
   key->source = gst_cl_pass_describe_view (pass, &pass->source);
@@ -297,13 +357,17 @@ gst_cl_pass_get_key (const GstCLPass *pass, const GstCLContext *context, GstCLKe
     return;
 
   const GstCLOp *gather = gst_cl_key_find (key, GST_CL_OP_GATHER);
+  GstCLTiles tiles;
+
   key->for_cpu = context->loops_over_rows;
+  gst_cl_tiles_plan (&tiles, pass, context);
+  key->n_tiles = tiles.count;
+  key->on_codes = gst_cl_pass_works_on_codes (pass, context);
   key->loads_pairs = key->for_cpu && gather && gst_cl_view_can_load_pairs (&pass->source);
-  if (!key->for_cpu && gst_cl_op_has (gather, GST_CL_OP_SHARES_ROWS) && !pass->in_place &&
-      key->target.chroma_x == GST_CL_CHROMA_FULL && pass->target.info.height >= GST_CL_ITEM_ROWS)
-    key->shared_rows = GST_CL_ITEM_ROWS;
+  if (only_moves_words (key))
+    key->source.access = key->target.access = GST_CL_ACCESS_WORDS;
+  if (!key->for_cpu)
+    choose_rows (pass, key);
   if (!key->for_cpu && context->traits & GST_CL_DRIVER_FEW_REGISTERS)
     save_registers (pass, key);
-  if (key->for_cpu && only_moves_words (key))
-    key->source.access = key->target.access = GST_CL_ACCESS_WORDS;
 }

@@ -47,5 +47,6 @@ const GstCLStep *gst_cl_pass_get_step (
     const GstCLPass *pass, guint index, const GstCLContext *context);
 guint gst_cl_pass_get_others (const GstCLPass *pass, GstCLView *others);
 gboolean gst_cl_pass_keeps_chroma (const GstCLPass *pass);
+gboolean gst_cl_pass_works_on_codes (const GstCLPass *pass, const GstCLContext *context);
 GstCLFrameKey gst_cl_pass_describe_view (const GstCLPass *pass, const GstCLView *view);
 void gst_cl_pass_get_key (const GstCLPass *pass, const GstCLContext *context, GstCLKey *key);

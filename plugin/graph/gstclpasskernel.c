@@ -56,6 +56,19 @@ get_program (GstCLContext *context, GstCLBuilder *builder, const GstCLKey *key, 
       context, builder, &(GstCLProgramText){ source, options, check_only }, error);
 }
 
+/* Fixed, because left to choose, a CPU's driver compiles again for each frame size. */
+static void
+choose_group (const GstCLKey *key, size_t size[2])
+{
+  gboolean has_shared_memory = gst_cl_key_works_in_groups (key) || key->n_tiles > 0;
+
+  size[0] = key->for_cpu  ? 1
+      : key->n_tiles > 0  ? GST_CL_TILE_COLUMNS (FALSE)
+      : has_shared_memory ? 256
+                          : 128;
+  size[1] = has_shared_memory || key->item_rows > GST_CL_ITEM_ROWS ? 1 : key->for_cpu ? 8 : 2;
+}
+
 /* `builder` is as for gst_cl_builder_get(). */
 GstCLPassKernel *
 gst_cl_pass_kernel_get (
@@ -78,14 +91,8 @@ gst_cl_pass_kernel_get (
           CL_KERNEL_WORK_GROUP_SIZE, sizeof most, &most, NULL))
     return NULL;
 
-  /* Fixed, because left to choose, a CPU's driver compiles again for each frame size. */
-  gboolean in_groups = gst_cl_key_works_in_groups (key);
-  const size_t wanted[] = { key->for_cpu ? 1
-        : in_groups                      ? 256
-                                         : 64,
-    in_groups          ? 1
-        : key->for_cpu ? 8
-                       : 4 };
+  size_t wanted[2];
+  choose_group (key, wanted);
   for (guint i = 0; i < 2; i++) {
     kernel->local_size[i] = MIN (MIN (wanted[i], most), context->max_group_sides[i]);
     most /= kernel->local_size[i];
@@ -121,6 +128,7 @@ gst_cl_pass_kernel_check_op (
     .n_others = count.n_others, .n_steps = 1, frame, frame, .steps = { { op, frame.encoding } }
   };
 
+  key.item_rows = 1;
   key.target.is_tensor = is_generic;
   key.uses_fma = is_generic && context->traits & GST_CL_DRIVER_FAST_FMA;
   for (guint i = 0; i < key.n_others; i++)

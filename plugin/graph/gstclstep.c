@@ -178,3 +178,19 @@ gst_cl_step_get_words (const GstCLStep *step, GstCLFrameTime time, guint32 *word
   }
   return step->op->n_words;
 }
+
+/* Whether it needs no floats as a pass of its own. A GPU's loop takes words, and several rows. */
+gboolean
+gst_cl_step_works_on_codes (const GstCLStep *step, const GstCLContext *context)
+{
+  const GstCLFormat *format = step->in.format;
+  GstCLEncoding in = gst_cl_frame_info_encoding (&step->in);
+
+  return gst_cl_op_has (step->op, GST_CL_OP_ONLY_COMPARES) && format->depth == 8 &&
+      !format->planes[1] && !format->sub_x && step->out.format == format &&
+      gst_cl_color_same_space (in, gst_cl_frame_info_encoding (&step->out)) &&
+      (gst_cl_op_has (step->op, GST_CL_OP_ANY_SPACE) ||
+          (format->model != GST_CL_MODEL_YUV && !in.color.limited_range)) &&
+      (context->loops_over_rows ||
+          (gst_cl_format_unit_bytes (format, 0) == 4 && step->in.height >= 2 * GST_CL_ITEM_ROWS));
+}

@@ -13,6 +13,13 @@ typedef struct {
   gfloat time;
 } GstCLFrameTime;
 
+/* What a gather reads for the pixel at x, y: the columns from `left` to `right` of x times `ratio`,
+ * rounded down, in the rows from `up` to `down` of y. */
+typedef struct {
+  cl_float ratio;
+  cl_int left, right, up, down;
+} GstCLFootprint;
+
 struct _GstCLStep {
   /* NULL for a step that only changes the format or the colour space. */
   GstCLOp *op;
@@ -26,6 +33,10 @@ struct _GstCLStep {
   struct {
     gint first, count;
   } rows;
+  /* A gather that has one can read a tile. If it `continues` the filter of the gather before it,
+   * that lets the two be one pass. */
+  GstCLFootprint footprint;
+  gboolean continues;
   /* Optional, where a constant follows a setting: the same step with constants that suit many
    * settings. A live stream on a CPU can then change the setting with no build. */
   GstCLStep *stand_in;
@@ -48,6 +59,7 @@ void gst_cl_step_set_color (GstCLStep *step, const gchar *name, const gdouble rg
 void gst_cl_step_set_table (GstCLStep *step, const gchar *name, GstCLNode *table);
 gboolean gst_cl_step_set_value (
     GstCLStep *step, const GstCLParam *param, const GValue *value, GError **error);
+gboolean gst_cl_step_works_on_codes (const GstCLStep *step, const GstCLContext *context);
 GstCLStepKey gst_cl_step_get_key (const GstCLStep *step);
 guint gst_cl_step_get_words (const GstCLStep *step, GstCLFrameTime time, guint32 *words);
 
