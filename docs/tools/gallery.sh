@@ -21,13 +21,11 @@ show() {
     ! video/x-raw,format=RGB ! jpegenc quality=88 ! multifilesink location="gallery/$name.jpg" \
     t. ! queue ! ${left-identity} ! pair.sink_0 \
     t. ! queue ! ${raw-identity} ${joint-!} "$@" ! pair.sink_1
-  shown=$(printf '%s\n' "$@" | sed -E "s|$scratch/||; /[ <(]/{/^video/s/.*/\"&\"/; t; s/=(.*)/=\"\1\"/}" | paste -sd ' ')
+  shown=$(printf '%s\n' "$@" | sed -E "/[ <(]/{/^video/s/.*/\"&\"/; t; s/=(.*)/=\"\1\"/}" | paste -sd ' ')
   # shellcheck disable=SC2016 # the backquotes are Markdown's
   printf '| ![%s](gallery/%s.jpg) | `%s` |\n' "$name" "$name" "$shown"
 }
 
-printf '%s\n' 'LUT_3D_SIZE 2' '0 0.1 0.3' '1 0.2 0.1' '0 0.9 0.5' '1 1 0.4' \
-  '0 0.2 0.9' '0.9 0.3 0.7' '0.2 0.9 1' '1 1 0.8' >"$scratch/teal.cube"
 noise='c.xyz+=0.14*(fmod(fabs(sin(dot(uv,(float2)(129.8,782.3))+index)*43758.5),1.f)-0.5)'
 device='video/x-raw(memory:CLMemory)'
 # HDR10 whose highlights reach 1,000 nits, with its tag lost, as a player without HDR would show it.
@@ -70,7 +68,7 @@ square='if(all(abs(pos-(int2)(16*index-24,48))<16))c=1'
   show clcrop clcrop left=40 right=40 bottom=30
   show clflip clflip video-direction=horiz
   show clbalance clbalance hue=0.6 contrast=1.2
-  show cllut cllut location="$scratch/teal.cube"
+  show cllut cllut location=examples/teal.cube
   before="clfilter pixel=$screen" show clalpha clalpha method=green
   raw="cldownload ! videoconvert ! rgb2bayer ! clupload" show cldebayer cldebayer blue-gain=1.8
   before="clfilter format=GRAY16_LE pixel=c.xyz/=16" show significant-bits clupload significant-bits=12
