@@ -1,7 +1,13 @@
 #!/usr/bin/python3
-"""Prints reference.md, from the plugin that GStreamer finds."""
+"""Prints reference.md, from the plugin that GStreamer finds.
 
+It fails if an element has no section in the manual, or no link to that in the README.
+"""
+
+import re
+import sys
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import gi
@@ -9,6 +15,7 @@ import gi
 gi.require_version("Gst", "1.0")
 from gi.repository import GObject, Gst  # noqa: E402
 
+DOCS = Path(__file__).resolve().parents[1]
 COMMON = ("device", "stats")
 KINDS = {"gboolean": "boolean", "gchararray": "string", "GstValueArray": "array"}
 
@@ -52,9 +59,27 @@ def own_properties(kind: GObject.GType) -> list[GObject.ParamSpec]:
     return [s for s in specs if s.owner_type.name.startswith("GstCL") and s.name not in COMMON]
 
 
+def find_guide(name: str) -> str:
+    """Returns the address of the element's section in the manual."""
+    heading = re.compile(rf"^#+ {name}\n\n(.*?)(?=^#|\Z)", re.MULTILINE | re.DOTALL)
+    pipeline = re.compile(rf"^gst-launch-1\.0 (.*\\\n)*.*\b{name}\b", re.MULTILINE)
+    for page in sorted(DOCS.glob("*.md")):
+        found = heading.search(page.read_text("utf-8"))
+        if found and found[1].startswith(f"Use `{name}`") and pipeline.search(found[1]):
+            address = f"{page.name}#{name}"
+            if f"(docs/{address})" not in (DOCS.parent / "README.md").read_text("utf-8"):
+                sys.exit(f"The README's table of elements needs a link to docs/{address}")
+            return address
+    sys.exit(
+        f'A page in docs needs the heading "{name}". Under it, say when to use the element, '
+        f'starting with "Use `{name}`", and give a gst-launch-1.0 pipeline that has it.'
+    )
+
+
 def section(factory: Gst.ElementFactory) -> Iterator[str]:
     element = factory.create()
     yield f"\n## {factory.name}\n\n{factory.get_metadata('description')}."
+    yield f"[When to use it, with an example]({find_guide(factory.name)})."
     yield from table(own_properties(element.__gtype__))
     request = element.get_pad_template("sink_%u")
     if request and own_properties(request.props.gtype):
@@ -71,9 +96,8 @@ def main() -> None:
         (f for f in features if isinstance(f, Gst.ElementFactory)), key=lambda f: f.name
     )
     print("# Element reference\n")
-    print(
-        "`./run docs` makes this page from the plugin. It leaves out what GStreamer's base classes add."
-    )
+    print("Each element's properties, without those that GStreamer's base classes add.")
+    print("`./run docs` makes this page from the plugin.\n")
     print("Every element has:")
     specs = GObject.list_properties(Gst.ElementFactory.make("clupload").__gtype__)
     print(*table([spec for spec in specs if spec.name in COMMON]), sep="\n")
