@@ -9,11 +9,14 @@ GST_CL_FRAME_CALL (chroma_row) (GST_CL_INPUT, int x, int dx, int row)
   gst_cl_column own = (gst_cl_column) (x >> 1) + (((x & 1) + dx) >> 1);
   float4 nearest = GST_CL_FRAME_CALL (chroma) (GST_CL_ARGS, own, row);
 
-  if (GST_CL_FRAME_CHROMA_X == GST_CL_CHROMA_REPEATED)
+  if ((GST_CL_FRAME_CHROMA_X == GST_CL_CHROMA_REPEATED) |
+      (GST_CL_ONLY_OWN_PIXEL & gst_cl_inside & !gst_cl_other_step (x + dx, GST_CL_FRAME_CHROMA_X)))
     return nearest;
 
+  /* This is 1. Knowing that, LLVM would carry a sample over to the next turn, and not vectorise. */
+  gst_cl_column one = GST_CL_FRAME.width > 0;
   gst_cl_column other = GST_CL_ONLY_OWN_PIXEL && gst_cl_inside
-      ? own + gst_cl_other_step (x + dx, GST_CL_FRAME_CHROMA_X)
+      ? own + one * gst_cl_other_step (x + dx, GST_CL_FRAME_CHROMA_X)
       : gst_cl_other_chroma (x + dx, GST_CL_FRAME_CHROMA_X, GST_CL_FRAME.chroma_width);
   return gst_cl_lerp (nearest, GST_CL_FRAME_CALL (chroma) (GST_CL_ARGS, other, row),
       gst_cl_other_share (GST_CL_FRAME_CHROMA_X));

@@ -11,11 +11,19 @@
 /* With tiles, a row of a block is one chunk. gstcltiles.c has the same number. */
 #define GST_CL_CHUNK (GST_CL_N_TILES ? 256 / GST_CL_UNIT : 128)
 #define GST_CL_TAPS_Y GST_CL_TAPS (GST_CL_DST_CHROMA_Y)
+/* Where the work is light and no chroma is averaged, going through a chunk would cost as much
+ * again. LLVM stores no pairs of smaller pixels from such a loop. */
+#if GST_CL_DST_CHROMA_X == GST_CL_CHROMA_FULL && !defined GST_CL_USER_LOOPS && GST_CL_ONE_PIXEL && \
+    (GST_CL_UNIT == 1 || GST_CL_DST_UNIT_BYTES >= 4)
+#define GST_CL_STORES_AT_ONCE 1
+#else
+#define GST_CL_STORES_AT_ONCE 0
+#endif
 /* Left to itself, LLVM uses only half of an AVX-512 register. */
 #ifdef __AVX512F__
 #define GST_CL_VECTORIZE _Pragma ("clang loop vectorize_width(16) interleave_count(1)")
-#elif GST_CL_MANY_PIXELS
-/* Two vectors of a wide gather at once do not fit in the registers. */
+#elif GST_CL_MANY_PIXELS || GST_CL_STORES_AT_ONCE && GST_CL_UNIT == 2
+/* Two vectors of these at once do not fit in the registers. */
 #define GST_CL_VECTORIZE _Pragma ("clang loop interleave_count(1)")
 #else
 #define GST_CL_VECTORIZE _Pragma ("clang loop interleave_count(2)")
@@ -65,12 +73,64 @@ gst_cl_get (gst_cl_line line, gst_cl_column i)
 }
 
 #ifdef GST_CL_USER_LOOPS
-#define GST_CL_KEEP(dx, i, c) \
-  (vectors[dx][4 * (i)] = c.x, vectors[dx][4 * (i) + 1] = c.y, vectors[dx][4 * (i) + 2] = c.z, \
-      vectors[dx][4 * (i) + 3] = c.w)
+
+/* Swaps the rows and columns of two squares of 4x4, which lie side by side. Left to sort pixels
+ * into components by itself, LLVM takes four times as many instructions. */
+GST_CL_INLINE void
+gst_cl_transpose (float8 *v)
+{
+  float8 a = (float8) (v[0].s0, v[1].s0, v[0].s1, v[1].s1, v[0].s4, v[1].s4, v[0].s5, v[1].s5);
+  float8 b = (float8) (v[2].s0, v[3].s0, v[2].s1, v[3].s1, v[2].s4, v[3].s4, v[2].s5, v[3].s5);
+  float8 c = (float8) (v[0].s2, v[1].s2, v[0].s3, v[1].s3, v[0].s6, v[1].s6, v[0].s7, v[1].s7);
+  float8 d = (float8) (v[2].s2, v[3].s2, v[2].s3, v[3].s3, v[2].s6, v[3].s6, v[2].s7, v[3].s7);
+
+  v[0] = (float8) (a.s01, b.s01, a.s45, b.s45);
+  v[1] = (float8) (a.s23, b.s23, a.s67, b.s67);
+  v[2] = (float8) (c.s01, d.s01, c.s45, d.s45);
+  v[3] = (float8) (c.s23, d.s23, c.s67, d.s67);
+}
+
+/* These two take eight pixels at a time, for which a chunk always has room. */
+GST_CL_INLINE void
+gst_cl_join_components (float4 *pixels, gst_cl_line line, int count)
+{
+  for (int i = 0; i < count; i += 8) {
+    float8 v[4];
+
+    GST_CL_UNROLL
+    for (int k = 0; k < 4; k++)
+      v[k] = *(float8 *) &line[k][GST_CL_LINE_START + i];
+    gst_cl_transpose (v);
+    GST_CL_UNROLL
+    for (int k = 0; k < 4; k++)
+      pixels[i + k] = v[k].lo, pixels[i + k + 4] = v[k].hi;
+  }
+}
+
+GST_CL_INLINE void
+gst_cl_part_components (gst_cl_line line, const float4 *pixels, int count)
+{
+  for (int i = 0; i < count; i += 8) {
+    float8 v[4];
+
+    GST_CL_UNROLL
+    for (int k = 0; k < 4; k++)
+      v[k] = (float8) (pixels[i + k], pixels[i + k + 4]);
+    gst_cl_transpose (v);
+    GST_CL_UNROLL
+    for (int k = 0; k < 4; k++)
+      *(float8 *) &line[k][GST_CL_LINE_START + i] = v[k];
+  }
+}
+
 #define GST_CL_USER_LOOP(function) \
-  _Pragma ("unroll 4") for (int i = 0; i < count; i++) ((float4 *) p)[i] = \
-      function (GST_CL_ARGS, ((float4 *) p)[i], x + GST_CL_UNIT * i, y);
+  _Pragma ("unroll 4") for (int i = 0; i < count; i++) pixels[i] = \
+      function (GST_CL_ARGS, pixels[i], x + GST_CL_UNIT * i, y);
+#endif
+
+#if GST_CL_STORES_AT_ONCE
+#define GST_CL_KEEP(dx, i, c) \
+  gst_cl_dst_full (GST_CL_OUT, GST_CL_UNIT *(units.first + (i)) + (dx), y, c)
 #else
 #define GST_CL_KEEP(dx, i, c) gst_cl_put (row[dx], i, c)
 #endif
@@ -93,12 +153,8 @@ gst_cl_get (gst_cl_line line, gst_cl_column i)
   }
 
 GST_CL_INLINE void
-gst_cl_compute_row (GST_CL_INPUT, gst_cl_row row, gst_cl_units units, int y)
+gst_cl_compute_row (GST_CL_BOTH, gst_cl_row row, gst_cl_units units, int y)
 {
-#ifdef GST_CL_USER_LOOPS
-  float vectors[GST_CL_UNIT][4 * GST_CL_CHUNK] __attribute__ ((aligned (64)));
-#endif
-
 #if GST_CL_N_TILES && GST_CL_UNIT == 2
   /* Taken in pairs, every tap of a tile would have to be sorted into even and odd. */
   float flat[4][2 * GST_CL_CHUNK];
@@ -150,14 +206,14 @@ gst_cl_compute_row (GST_CL_INPUT, gst_cl_row row, gst_cl_units units, int y)
 #pragma nounroll
   for (int dx = 0; dx < GST_CL_UNIT; dx++) {
     int count = dx ? units.whole : units.count, x = GST_CL_UNIT * units.first + dx;
-    float *p = vectors[dx];
+    float4 pixels[GST_CL_CHUNK];
 
+    gst_cl_join_components (pixels, row[dx], count);
     GST_CL_USER_LOOPS
-    for (int i = 0; i < count; i++) {
-      float4 c = (float4) (p[4 * i], p[4 * i + 1], p[4 * i + 2], p[4 * i + 3]);
-
-      gst_cl_put (row[dx], i, gst_cl_tail (GST_CL_ARGS, c, x + GST_CL_UNIT * i, y));
-    }
+    gst_cl_part_components (row[dx], pixels, count);
+    for (int i = 0; i < count; i++)
+      gst_cl_put (
+          row[dx], i, gst_cl_tail (GST_CL_ARGS, gst_cl_get (row[dx], i), x + GST_CL_UNIT * i, y));
   }
 #endif
 }
@@ -165,13 +221,13 @@ gst_cl_compute_row (GST_CL_INPUT, gst_cl_row row, gst_cl_units units, int y)
 /* Computes a row of the chunk, with the taps that lie outside the frame as gst_cl_tap_inside() has
  * them. */
 GST_CL_INLINE void
-gst_cl_fill_row (GST_CL_INPUT, gst_cl_row row, gst_cl_units units, int y)
+gst_cl_fill_row (GST_CL_BOTH, gst_cl_row row, gst_cl_units units, int y)
 {
 #if GST_CL_DST_CHROMA_X == GST_CL_CHROMA_COSITED
   if (units.first > 0)
     gst_cl_put (row[1], -1, gst_cl_get (row[1], GST_CL_CHUNK - 1));
 #endif
-  gst_cl_compute_row (GST_CL_ARGS, row, units, y);
+  gst_cl_compute_row (GST_CL_BOTH_ARGS, row, units, y);
 #if GST_CL_DST_CHROMA_X == GST_CL_CHROMA_COSITED
   if (units.first == 0)
     gst_cl_put (row[1], -1, gst_cl_get (row[units.whole > 0], 0));
@@ -243,11 +299,9 @@ gst_cl_make_row (GST_CL_KERNEL_PARAMETERS, int v)
   int width = gst_cl_n->dst.width, height = gst_cl_n->dst.height;
   gst_cl_row rows[GST_CL_TAPS_Y] __attribute__ ((aligned (64)));
 
-#if GST_CL_ONE_PIXEL && GST_CL_UNIT == 1 && !defined GST_CL_USER_LOOPS
-  /* Going through a chunk would cost as much again. */
-  GST_CL_VECTORIZE
-  for (int x = 0; x < width; x++)
-    gst_cl_dst_full (GST_CL_OUT, x, v, gst_cl_head (GST_CL_ARGS, x, 0, v));
+#if GST_CL_STORES_AT_ONCE
+  gst_cl_compute_row (GST_CL_BOTH_ARGS, rows[0],
+      (gst_cl_units){ 0, (width + GST_CL_UNIT - 1) / GST_CL_UNIT, width / GST_CL_UNIT }, v);
 #else
   for (int first = 0; first * GST_CL_UNIT < width; first += GST_CL_CHUNK) {
     gst_cl_units units = gst_cl_units_between (first, width);
@@ -257,7 +311,7 @@ gst_cl_make_row (GST_CL_KERNEL_PARAMETERS, int v)
       int y = gst_cl_tap_position (v, j, GST_CL_DST_CHROMA_Y);
 
       gst_cl_fill_row (
-          GST_CL_ARGS, rows[j], units, gst_cl_tap_inside (y, height, GST_CL_DST_CHROMA_Y));
+          GST_CL_BOTH_ARGS, rows[j], units, gst_cl_tap_inside (y, height, GST_CL_DST_CHROMA_Y));
       if (j < 2 && y < height)
         gst_cl_store_row (GST_CL_OUT, &rows[j], units, y);
     }
@@ -266,11 +320,38 @@ gst_cl_make_row (GST_CL_KERNEL_PARAMETERS, int v)
 #endif
 }
 
+#if GST_CL_ITEM_ROWS > 1
+
+/* For a transposition. Its rows take turns, and so use all of each line of the cache that is read.
+ */
+GST_CL_INLINE void
+gst_cl_make_rows (GST_CL_KERNEL_PARAMETERS, int top)
+{
+  GST_CL_BEGIN;
+  const int run = 32;
+  int width = gst_cl_n->dst.width, bottom = min (top + GST_CL_ITEM_ROWS, gst_cl_n->dst.height);
+
+  for (int left = 0; left < width; left += run) {
+    int right = left + run < width ? left + run : width;
+
+    for (int y = top; y < bottom; y++) {
+      for (int x = left; x < right; x++)
+        gst_cl_dst_full (GST_CL_OUT, x, y, gst_cl_head (GST_CL_ARGS, x, 0, y));
+    }
+  }
+}
+
+#endif
+
 kernel void
 gst_cl_pass (GST_CL_KERNEL_PARAMETERS)
 {
+#if GST_CL_ITEM_ROWS > 1
+  gst_cl_make_rows (GST_CL_KERNEL_ARGS, get_global_id (1) * GST_CL_ITEM_ROWS);
+#else
   if (get_global_id (1) < gst_cl_values.dst.chroma_height)
     gst_cl_make_row (GST_CL_KERNEL_ARGS, get_global_id (1));
+#endif
 }
 
 #endif

@@ -96,7 +96,7 @@ gst_cl_make_block (GST_CL_KERNEL_PARAMETERS, local float *shared, int left, int 
     gst_cl_units units = gst_cl_units_between (left / GST_CL_UNIT, right + 1);
 
     gst_cl_from.is_there = true;
-    gst_cl_fill_row (GST_CL_ARGS, lines[y & sub_y], units, y);
+    gst_cl_fill_row (GST_CL_BOTH_ARGS, lines[y & sub_y], units, y);
     gst_cl_store_row (GST_CL_OUT, &lines[y & sub_y], units, y);
 #if GST_CL_DST_CHROMA_Y != GST_CL_CHROMA_FULL
     /* The last row of an odd height counts twice. */

@@ -391,7 +391,10 @@ write_instructions (GString *text, const GstCLKey *key)
     return;
   }
 
-  guint end = key->for_cpu ? write_user_loops (&generator) : instructions->len;
+  /* Where only the first component is stored, the compiler takes users' vectors apart by itself. */
+  guint end = key->for_cpu && !gst_cl_format_is_mosaic (key->target.encoding.format)
+      ? write_user_loops (&generator)
+      : instructions->len;
   write_chain (&generator, "head", first, end);
   if (key->for_cpu && key->n_tiles == 0)
     write_shortcuts (&generator, end);
@@ -420,6 +423,9 @@ write_loop (GString *text, const GstCLKey *key)
     return;
   }
   gst_cl_access_write_stores (text, &key->target, "dst");
+  if (key->for_cpu)
+    g_string_append_printf (text, "#define GST_CL_DST_UNIT_BYTES %u\n",
+        gst_cl_format_unit_bytes (key->target.encoding.format, 0));
   paste (text, key->for_cpu ? "loop-cpu.cl" : "loop-gpu.cl");
   if (key->n_tiles > 0)
     paste (text, key->for_cpu ? "loop-tiles-cpu.cl" : "loop-tiles-gpu.cl");

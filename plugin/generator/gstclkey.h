@@ -52,7 +52,7 @@ typedef struct {
 typedef struct {
   /* The shape of the loop: see kernels/loop-cpu.cl and kernels/loop-gpu.cl. */
   gboolean for_cpu, loads_pairs, takes_turns;
-  /* How many rows of a GPU's work-item are under way at once, and whether they have taps in common.
+  /* How many rows of a work-item are under way at once, and whether they have taps in common.
    * With tiles, that is while the first is filled. */
   guint item_rows;
   gboolean shares_rows;

@@ -9,6 +9,8 @@
  * some, and for the pixels of a chroma sample, each of whose taps is a load from several planes. */
 #define MOST_ROW_TAPS 48
 #define MOST_CHROMA_TAPS 32
+/* Of a work-item on a CPU. */
+#define TRANSPOSED_ROWS 32
 /* Up to so many taps, rows are worth having under way together: any taps, and near ones. */
 #define FEW_TAPS 4
 #define FEW_NEAR_TAPS 13
@@ -227,6 +229,23 @@ only_moves_words (const GstCLKey *key)
   return only;
 }
 
+/* Whether it turns the picture, and does no more to a pixel than a single loop can. */
+static gboolean
+only_transposes (const GstCLKey *key)
+{
+  gboolean transposes = FALSE;
+
+  for (guint i = 0; i < key->n_steps; i++) {
+    const GstCLOp *op = key->steps[i].op;
+
+    if (op && (op->user || gst_cl_op_is (op, GST_CL_OP_GATHER)))
+      return FALSE;
+    transposes |= gst_cl_op_has (op, GST_CL_OP_TRANSPOSES);
+  }
+  return transposes && key->target.chroma_x == GST_CL_CHROMA_FULL &&
+      !gst_cl_frame_key_is_irregular (&key->target);
+}
+
 static gboolean
 has_irregular_frame (const GstCLKey *key)
 {
@@ -368,6 +387,8 @@ gst_cl_pass_get_key (const GstCLPass *pass, const GstCLContext *context, GstCLKe
     key->source.access = key->target.access = GST_CL_ACCESS_WORDS;
   if (!key->for_cpu)
     choose_rows (pass, key);
+  else if (only_transposes (key))
+    key->item_rows = TRANSPOSED_ROWS;
   if (!key->for_cpu && context->traits & GST_CL_DRIVER_FEW_REGISTERS)
     save_registers (pass, key);
 }

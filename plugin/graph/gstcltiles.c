@@ -8,10 +8,10 @@
 #define LEAST_GPU_TAPS 6
 /* A block's width is a multiple of this, so that its rows are whole vectors and whole sectors. */
 #define BLOCK_UNIT 16
-/* On a CPU. The rows that a gather reads must stay in the cache, but the pixels around a block are
- * computed twice. A row is one chunk of kernels/loop-cpu.cl. */
-#define CPU_BLOCK_WIDTH 256
-#define CPU_BLOCK_HEIGHT 128
+/* On a CPU. A block is narrow if its tiles then stay in the first cache. Otherwise it is wide,
+ * since the pixels around it are computed twice. A row is one chunk of kernels/loop-cpu.cl. */
+#define CPU_BLOCK_WIDTH(n_rows) ((n_rows) <= 16 ? 96 : 256)
+#define CPU_BLOCK_HEIGHT 192
 #define CPU_VECTOR 8
 
 static gboolean
@@ -94,8 +94,8 @@ lay_out (GstCLTiles *tiles, const GstCLContext *context)
     columns = (gint) fmin (floor (columns / (gdouble) reads->ratio), most_columns);
   }
   /* One column is for the pixel left of a cosited sample. */
-  tiles->block_width =
-      MIN (columns - !on_cpu, on_cpu ? CPU_BLOCK_WIDTH : G_MAXINT) / BLOCK_UNIT * BLOCK_UNIT;
+  tiles->block_width = MIN (columns - !on_cpu, on_cpu ? CPU_BLOCK_WIDTH (n_rows) : G_MAXINT) /
+      BLOCK_UNIT * BLOCK_UNIT;
   tiles->block_height =
       on_cpu ? MAX (CPU_BLOCK_HEIGHT, GST_ROUND_UP_2 (4 * n_rows)) : GST_CL_ITEM_ROWS;
   tiles->bytes = (gsize) n_rows * most_columns * sizeof (cl_float4);
