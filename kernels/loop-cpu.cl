@@ -8,7 +8,7 @@
  * vectorised. So each piece of it, from GST_CL_USER_LOOPS, gets a loop to itself, between
  * gst_cl_head() and gst_cl_tail(). */
 
-/* With tiles, a row of a block is one chunk. gstcltiles.c has the same number. */
+/* With tiles, a row of a patch is one chunk. gstcltiles.c has the same number. */
 #define GST_CL_CHUNK (GST_CL_N_TILES ? 256 / GST_CL_UNIT : 128)
 #define GST_CL_TAPS_Y GST_CL_TAPS (GST_CL_DST_CHROMA_Y)
 /* Where the work is light and no chroma is averaged, going through a chunk would cost as much

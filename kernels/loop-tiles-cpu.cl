@@ -1,4 +1,4 @@
-/* A pass with tiles, on a CPU. A work-item makes a block of the target, from its top row down. Each
+/* A pass with tiles, on a CPU. A work-item makes a patch of the target, from its top row down. Each
  * tile is a ring of as many rows as its gather reads, and keeps just so far ahead of the next. A
  * row has each component apart, so that a tap is one load for a whole vector of pixels. */
 
@@ -47,7 +47,7 @@ gst_cl_fill_tile_row (GST_CL_INPUT, const int tile, local float *restrict row, i
     gst_cl_put_in_tile (start, i, gst_cl_get_from_tile (start, last - first));
 }
 
-/* Adds row `y` to a tile, if the block needs it. */
+/* Adds row `y` to a tile, if the patch needs it. */
 #define GST_CL_ADVANCE(tile) \
   if (y + ahead[tile] >= rows[tile].x && y + ahead[tile] <= rows[tile].y) { \
     gst_cl_tile *ring = &rings[tile + 1]; \
@@ -61,12 +61,12 @@ gst_cl_fill_tile_row (GST_CL_INPUT, const int tile, local float *restrict row, i
   }
 
 GST_CL_INLINE void
-gst_cl_make_block (GST_CL_KERNEL_PARAMETERS, local float *shared, int left, int top)
+gst_cl_make_patch (GST_CL_KERNEL_PARAMETERS, local float *shared, int left, int top)
 {
   GST_CL_BEGIN;
   const int sub_y = GST_CL_DST_CHROMA_Y != GST_CL_CHROMA_FULL;
-  int right = min (left + gst_cl_n->block_width, gst_cl_n->dst.width) - 1;
-  int bottom = min (top + gst_cl_n->block_height, gst_cl_n->dst.height) - 1, y = top;
+  int right = min (left + gst_cl_n->patch_width, gst_cl_n->dst.width) - 1;
+  int bottom = min (top + gst_cl_n->patch_height, gst_cl_n->dst.height) - 1, y = top;
   int2 columns[GST_CL_N_TILES], rows[GST_CL_N_TILES + 1];
   int ahead[GST_CL_N_TILES + 1];
   /* The first stands for the source. */
@@ -115,7 +115,7 @@ gst_cl_pass (GST_CL_KERNEL_PARAMETERS, local float4 *shared)
 {
   /* A launch that is only to have code generated has no pixels. */
   if (gst_cl_values.dst.width > 0)
-    gst_cl_make_block (GST_CL_KERNEL_ARGS, (local float *) shared,
-        get_global_id (0) * gst_cl_values.block_width,
-        get_global_id (1) * gst_cl_values.block_height);
+    gst_cl_make_patch (GST_CL_KERNEL_ARGS, (local float *) shared,
+        get_global_id (0) * gst_cl_values.patch_width,
+        get_global_id (1) * gst_cl_values.patch_height);
 }

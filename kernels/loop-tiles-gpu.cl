@@ -1,4 +1,4 @@
-/* A pass with tiles, on a GPU. A work-group makes a block of the target, of GST_CL_TILE_ROWS rows.
+/* A pass with tiles, on a GPU. A work-group makes a patch of the target, of GST_CL_TILE_ROWS rows.
  * It fills each tile with those same rows, a column to a work-item, so only gathers along a row
  * read tiles. One down a column comes first, and reads the source: its rows share their taps. */
 
@@ -31,9 +31,9 @@ gst_cl_pass (GST_CL_KERNEL_PARAMETERS, local float4 *shared)
   GST_CL_BEGIN;
   const int sub_x = GST_CL_DST_CHROMA_X != GST_CL_CHROMA_FULL;
   const int sub_y = GST_CL_DST_CHROMA_Y != GST_CL_CHROMA_FULL;
-  int x = get_group_id (0) * gst_cl_n->block_width, y = get_group_id (1) * GST_CL_TILE_ROWS;
+  int x = get_group_id (0) * gst_cl_n->patch_width, y = get_group_id (1) * GST_CL_TILE_ROWS;
   /* This is 0 in a launch that is only to have code generated. */
-  int width = min (gst_cl_n->block_width, gst_cl_n->dst.width - x);
+  int width = min (gst_cl_n->patch_width, gst_cl_n->dst.width - x);
   int top = min (y, gst_cl_n->dst.height - GST_CL_TILE_ROWS);
   int2 columns[GST_CL_N_TILES];
   gst_cl_tile gst_cl_from = { false };

@@ -47,7 +47,7 @@ typedef struct {
   int gathered_width, gathered_height;
   int reach, first_row, n_rows, item_rows;
 #if GST_CL_N_TILES
-  int block_width, block_height;
+  int patch_width, patch_height;
   gst_cl_tile_numbers tiles[GST_CL_N_TILES];
 #endif
   GST_CL_OTHER_FRAMES

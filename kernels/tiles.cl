@@ -1,7 +1,7 @@
 /* How a gather reads a tile, which has every column that it may ask for: past the frame's sides the
  * edge is repeated. plugin/graph/gstcltiles.h says what a tile is. */
 
-/* The first and last column of each tile, for those of a block of the target. */
+/* The first and last column of each tile, for those of a patch of the target. */
 GST_CL_INLINE void
 gst_cl_find_columns (const gst_cl_numbers *gst_cl_n, int left, int right, int2 *columns)
 {

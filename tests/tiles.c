@@ -1,5 +1,5 @@
 /* Passes that keep tiles in local memory, and those that compare codes. The frames are several
- * blocks wide and high, and end in the middle of one. */
+ * patches wide and high, and end in the middle of one. */
 #include "support/rig.h"
 
 #include <math.h>
@@ -37,7 +37,7 @@ blur_covered (const Picture *picture, gdouble sigma)
   return blurred;
 }
 
-GST_START_TEST (a_blur_has_no_seam_between_blocks)
+GST_START_TEST (a_blur_has_no_seam_between_patches)
 {
   static const struct {
     const gchar *format;
@@ -90,13 +90,14 @@ GST_START_TEST (tiles_give_the_picture_of_separate_passes)
         TRUE },
     { "GRAY16_LE", "clmorph operation=close radius=9" },
     { "RGBx", "clsharpen ! " INVERT },
+    { "YUY2", "clbalance saturation=1.2 ! clflip video-direction=horiz ! clblur sigma=2" },
     { "Y444", "clconvert method=bilinear2 ! " DEVICE ",width=41,height=30", TRUE },
     { "RGBx", "clflip video-direction=90r ! clblur ! clflip video-direction=horiz" },
     { "I420", "clmorph radius=4" },
   };
 
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
-    if ((cases[i].only_on_gpu && !has_gpu_loops ()) || (i > 3 && !is_in_sweep (i, 3)))
+    if ((cases[i].only_on_gpu && !has_gpu_loops ()) || (i > 4 && !is_in_sweep (i, 3)))
       continue;
 
     GstVideoInfo info = video_info (cases[i].format, 778, 141, NULL), out;
@@ -188,7 +189,7 @@ tiles_suite (void)
   Suite *suite = suite_create ("tiles");
   TCase *tcase = suite_add_case (suite);
 
-  tcase_add_test (tcase, a_blur_has_no_seam_between_blocks);
+  tcase_add_test (tcase, a_blur_has_no_seam_between_patches);
   tcase_add_test (tcase, tiles_give_the_picture_of_separate_passes);
   tcase_add_test (tcase, codes_are_compared_exactly_at_any_width);
   return suite;

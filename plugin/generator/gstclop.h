@@ -37,7 +37,7 @@ typedef enum {
   /* It treats all components alike, so it gets them as stored and not as RGB. Moves always do. */
   GST_CL_OP_ANY_SPACE = 1 << 0,
   /* A gather of so many pixels that computing earlier operations for each would cost more than a
-   * pass of their own. */
+   * pass of their own, unless it reads a tile. */
   GST_CL_OP_WIDE = 1 << 1,
   /* It gets Y, U and V as 8-bit codes over 255: the input's own, or limited-range BT.601 from RGB.
    */

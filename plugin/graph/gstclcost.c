@@ -106,6 +106,8 @@ estimate (const GstCLPass *pass, const GstCLContext *context)
      */
     gdouble times = step->taps *
         (on_cpu && needs_rows && !gst_cl_op_is (op, GST_CL_OP_POINT) ? WITHOUT_VECTORS : 1);
+    if (!on_cpu && tiles.count > 0 && gst_cl_op_has (op, GST_CL_OP_SHARES_ROWS))
+      times = (times + GST_CL_ITEM_ROWS - 1) / GST_CL_ITEM_ROWS;
     needs_rows = gst_cl_op_is (op, GST_CL_OP_POINT) ? needs_rows || op->user
                                                     : gst_cl_op_has (op, GST_CL_OP_HAS_REACH);
     loads *= times * (gst_cl_op_has (op, GST_CL_OP_TRANSPOSES) ? DOWN_A_COLUMN (on_cpu) : 1);

@@ -54,8 +54,8 @@ count_items (const GstCLPass *pass, const GstCLTiles *tiles, size_t items[2])
   const size_t *local_size = pass->kernel->local_size;
 
   if (tiles->count > 0) {
-    items[0] = (out->width + tiles->block_width - 1) / tiles->block_width * local_size[0];
-    items[1] = (out->height + tiles->block_height - 1) / tiles->block_height;
+    items[0] = (out->width + tiles->patch_width - 1) / tiles->patch_width * local_size[0];
+    items[1] = (out->height + tiles->patch_height - 1) / tiles->patch_height;
     return;
   }
 

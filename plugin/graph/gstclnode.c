@@ -138,7 +138,8 @@ find_conflict (const GstCLOp *earlier, const GstCLStep *step)
   if (gst_cl_op_is (op, GST_CL_OP_GATHER) && gst_cl_op_is (earlier, GST_CL_OP_GATHER) &&
       !step->continues)
     return "two operations are gathers";
-  if (gst_cl_op_has (op, GST_CL_OP_WIDE) && gst_cl_op_is (earlier, GST_CL_OP_POINT))
+  if (gst_cl_op_has (op, GST_CL_OP_WIDE) && gst_cl_op_is (earlier, GST_CL_OP_POINT) &&
+      (earlier->user || earlier->traits.n_inputs > 1 || !gst_cl_step_reads_nearby (step)))
     return "a wide gather follows a point";
   return gst_cl_op_can_share_program (earlier, op) ? NULL : "users' names or options clash";
 }

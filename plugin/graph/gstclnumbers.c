@@ -232,8 +232,8 @@ gst_cl_numbers_write (const GstCLPass *pass, const GstCLKey *key, const GstCLTil
   numbers = append_frame (numbers, pass, &pass->target, is_generic ? &after : NULL);
   numbers = append (numbers, &shared, sizeof shared);
   if (tiles->count > 0) {
-    *numbers++ = tiles->block_width;
-    *numbers++ = tiles->block_height;
+    *numbers++ = tiles->patch_width;
+    *numbers++ = tiles->patch_height;
     numbers = append (numbers, tiles->each, tiles->count * sizeof (GstCLTile));
   }
   for (guint i = 0; i < n_others; i++)

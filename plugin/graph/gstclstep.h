@@ -74,6 +74,13 @@ gst_cl_step_get_name (const GstCLStep *step)
   return step->op ? step->op->function : "a conversion";
 }
 
+/* Whether its taps can come from a tile on any device, or be shared between rows. */
+static inline gboolean
+gst_cl_step_reads_nearby (const GstCLStep *step)
+{
+  return step->footprint.ratio > 0 && gst_cl_op_has (step->op, GST_CL_OP_HAS_REACH);
+}
+
 static inline guint
 gst_cl_step_n_words (const GstCLStep *step)
 {

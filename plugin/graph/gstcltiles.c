@@ -1,4 +1,4 @@
-/* Decides which gathers of a pass read tiles, and how large a block of the target those allow.
+/* Decides which gathers of a pass read tiles, and how large a patch of the target those allow.
  * kernels/loop-tiles-gpu.cl and kernels/loop-tiles-cpu.cl explain the two shapes. */
 #include "gstcltiles.h"
 
@@ -6,12 +6,12 @@
 
 /* On a GPU, fewer taps are cheaper straight from a stored frame. */
 #define LEAST_GPU_TAPS 6
-/* A block's width is a multiple of this, so that its rows are whole vectors and whole sectors. */
-#define BLOCK_UNIT 16
-/* On a CPU. A block is narrow if its tiles then stay in the first cache. Otherwise it is wide,
+/* A patch's width is a multiple of this, so that its rows are whole vectors and whole sectors. */
+#define PATCH_UNIT 16
+/* On a CPU. A patch is narrow if its tiles then stay in the first cache. Otherwise it is wide,
  * since the pixels around it are computed twice. A row is one chunk of kernels/loop-cpu.cl. */
-#define CPU_BLOCK_WIDTH(n_rows) ((n_rows) <= 16 ? 96 : 256)
-#define CPU_BLOCK_HEIGHT 192
+#define CPU_PATCH_WIDTH(n_rows) ((n_rows) <= 16 ? 96 : 256)
+#define CPU_PATCH_HEIGHT 192
 #define CPU_VECTOR 8
 
 static gboolean
@@ -29,10 +29,10 @@ find_gather (const GstCLPass *pass, guint end)
   return end;
 }
 
-/* A block must be at the same place in the last gather's output as in the target, and need no rows
- * but its own. A CPU's loop gets the pixel left of a cosited sample from the block before. */
+/* A patch must be at the same place in the last gather's output as in the target, and need no rows
+ * but its own. A CPU's loop gets the pixel left of a cosited sample from the patch before. */
 static gboolean
-has_blocks (const GstCLPass *pass, const GstCLContext *context)
+has_patches (const GstCLPass *pass, const GstCLContext *context)
 {
   GstCLFrameKey target = gst_cl_pass_describe_view (pass, &pass->target);
 
@@ -57,7 +57,7 @@ may_read_tile (const GstCLPass *pass, guint index, const GstCLContext *context)
     return FALSE;
   /* A CPU loads taps at computed columns one by one, which a tile would do for each component. */
   if (context->loops_over_rows)
-    return gst_cl_op_has (step->op, GST_CL_OP_HAS_REACH);
+    return gst_cl_step_reads_nearby (step);
   return reads->up == 0 && reads->down == 0 &&
       (step->taps >= LEAST_GPU_TAPS || find_gather (pass, index) > 0);
 }
@@ -75,7 +75,7 @@ describe_tile (const GstCLStep *step, const GstCLContext *context)
   return tile;
 }
 
-/* Gives the tiles their places, and the block its size. Returns whether they fit. */
+/* Gives the tiles their places, and the patch its size. Returns whether they fit. */
 static gboolean
 lay_out (GstCLTiles *tiles, const GstCLContext *context)
 {
@@ -89,18 +89,18 @@ lay_out (GstCLTiles *tiles, const GstCLContext *context)
     /* On a GPU each tile is done with when the one after the next is begun. */
     tile->first_row = on_cpu ? n_rows : (gint) i % 2 * tile->n_rows;
     n_rows = MAX (n_rows, tile->first_row + tile->n_rows);
-    /* Where the ratio is not 1, each end of a block may be rounded outwards. */
+    /* Where the ratio is not 1, each end of a patch may be rounded outwards. */
     columns -= reads->right - reads->left + 2 * (reads->ratio != 1);
     columns = (gint) fmin (floor (columns / (gdouble) reads->ratio), most_columns);
   }
   /* One column is for the pixel left of a cosited sample. */
-  tiles->block_width = MIN (columns - !on_cpu, on_cpu ? CPU_BLOCK_WIDTH (n_rows) : G_MAXINT) /
-      BLOCK_UNIT * BLOCK_UNIT;
-  tiles->block_height =
-      on_cpu ? MAX (CPU_BLOCK_HEIGHT, GST_ROUND_UP_2 (4 * n_rows)) : GST_CL_ITEM_ROWS;
+  tiles->patch_width = MIN (columns - !on_cpu, on_cpu ? CPU_PATCH_WIDTH (n_rows) : G_MAXINT) /
+      PATCH_UNIT * PATCH_UNIT;
+  tiles->patch_height =
+      on_cpu ? MAX (CPU_PATCH_HEIGHT, GST_ROUND_UP_2 (4 * n_rows)) : GST_CL_ITEM_ROWS;
   tiles->bytes = (gsize) n_rows * most_columns * sizeof (cl_float4);
   return columns * (gdouble) tiles->each[0].footprint.ratio >= most_columns / 4. &&
-      tiles->block_width > 0 && tiles->bytes <= context->max_local_bytes;
+      tiles->patch_width > 0 && tiles->bytes <= context->max_local_bytes;
 }
 
 /* From the last gather backwards, as many as can. */
@@ -110,7 +110,7 @@ gst_cl_tiles_plan (GstCLTiles *tiles, const GstCLPass *pass, const GstCLContext 
   tiles->count = tiles->bytes = 0;
   for (guint end = pass->n_nodes; (end = find_gather (pass, end)) > 0; end--) {
     if (tiles->count == GST_CL_MAX_TILES || !may_read_tile (pass, end - 1, context) ||
-        (tiles->count == 0 && !has_blocks (pass, context)))
+        (tiles->count == 0 && !has_patches (pass, context)))
       return;
 
     GstCLTiles more = { tiles->count + 1,

@@ -17,7 +17,7 @@ typedef struct {
   /* So many of the pass's last gathers read tiles. */
   guint count;
   /* The part of the target that one work-group makes, in pixels. */
-  gint block_width, block_height;
+  gint patch_width, patch_height;
   gsize bytes;
   GstCLTile each[GST_CL_MAX_TILES];
 } GstCLTiles;

@@ -150,6 +150,7 @@ Result time_ffmpeg (const Workload *workload, const Device *device);
 gdouble time_ffmpeg_filter (const gchar *operation, const Device *device);
 gdouble time_npp (const gchar *operation, const Device *device);
 gdouble time_npp_as_traced (const gchar *operation, const Device *device);
+gboolean npp_does_another_job (const gchar *operation);
 gchar *enter_data_folder (void);
 void leave_data_folder (gchar *folder);
 Device find_device (void);

@@ -175,13 +175,15 @@ static const struct {
   const gchar *operation;
   void (*call) (gint);
   gint setting;
+  /* Its picture is not ours. It repeats chroma, or its filter does not widen to shrink. */
+  gboolean is_another_job;
 } jobs[] = {
-  { "NV12 to RGBA", convert },
+  { "NV12 to RGBA", convert, 0, TRUE },
   { "to 720p, nearest", resize, NEAREST },
   { "to 720p, bilinear", resize, LINEAR },
   { "to 720p, bilinear2", resize, SUPER },
-  { "to 720p, catrom", resize, CUBIC },
-  { "to 720p, lanczos", resize, LANCZOS },
+  { "to 720p, catrom", resize, CUBIC, TRUE },
+  { "to 720p, lanczos", resize, LANCZOS, TRUE },
   { "crop", crop, 100 },
   { "flip", flip },
   { "blur, sigma 2", blur, 2 },
@@ -332,4 +334,14 @@ gdouble
 time_npp_as_traced (const gchar *operation, const Device *device)
 {
   return time_job (operation, device, time_each_call);
+}
+
+gboolean
+npp_does_another_job (const gchar *operation)
+{
+  for (guint i = 0; i < G_N_ELEMENTS (jobs); i++) {
+    if (g_str_equal (jobs[i].operation, operation))
+      return jobs[i].is_another_job;
+  }
+  return FALSE;
 }

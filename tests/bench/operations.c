@@ -126,7 +126,7 @@ time_operation (Shape shape, const gchar *work, gdouble seconds)
 static guint
 n_rounds_on (const Device *device)
 {
-  return device->is_gpu ? 1 : g_getenv ("XXR") ? atoi (g_getenv ("XXR")) : 5; /*XXX*/
+  return device->is_gpu ? 1 : 5;
 }
 
 static gdouble
@@ -144,13 +144,17 @@ static gdouble (*const peers[]) (const gchar *operation, const Device *device) =
   time_opencv_on, time_ffmpeg_filter };
 
 static void
-print_verdict (const Operation *op, const Device *device, gdouble lead)
+print_verdict (const Operation *op, const Device *device, gdouble peer_ms, gdouble ms)
 {
+  /* A run that failed has a time of 0. */
+  gdouble lead = ms > 0 ? peer_ms / ms : 0;
   gboolean is_chain = g_str_equal (op->name, CAMERA_CHAIN);
   gdouble must = device->is_gpu ? (is_chain ? 1.5 : 0.9) : (is_chain ? 1 : 0.67);
   gdouble aim = device->is_gpu ? (is_chain ? 2.5 : 1.1) : (is_chain ? 2 : 1);
 
-  printf (" %.2f (%s)", lead, verdict (lead >= must, lead >= aim));
+  if (!isnan (peer_ms))
+    printf (" %.2f (%s)", lead, verdict (lead >= must, lead >= aim));
+  fputs (" |", stdout);
 }
 
 static void
@@ -169,13 +173,19 @@ print_operation (const Operation *op, const Device *device, gboolean with_peers,
   }
   printf ("| %s | %s | %.4f | %.4f |", op->name, op->format, ms, floor_ms);
   for (guint i = 0; i < G_N_ELEMENTS (peers); i++) {
-    printf (isnan (peer_ms[i]) ? " |" : " %.4f |", peer_ms[i]);
-    best = fmin (best, peer_ms[i]);
+    gboolean counts = peers[i] != time_npp || !npp_does_another_job (op->name);
+
+    printf (isnan (peer_ms[i]) ? " |" : counts ? " %.4f |" : " (%.4f) |", peer_ms[i]);
+    best = counts ? fmin (best, peer_ms[i]) : best;
   }
-  /* A run that failed has a time of 0. */
-  if (!isnan (best))
-    print_verdict (op, device, ms > 0 ? best / ms : 0);
-  puts (" |");
+  print_verdict (op, device, best, ms);
+  if (device->is_gpu)
+    print_verdict (op, device,
+        isnan (peer_ms[0]) || npp_does_another_job (op->name)
+            ? NAN
+            : IN_CHILD (gdouble, time_npp_as_traced (op->name, device)),
+        ms);
+  putchar ('\n');
 }
 
 void
@@ -190,8 +200,9 @@ print_operations (const Device *device, gboolean with_peers)
       share * 100, bytes_per_ms * 1e-6);
   if (device->is_gpu)
     printf (" (%s)", verdict (point_ms > 0 && share >= 0.7, share >= 0.9));
-  puts ("\n\n| Operation, 1080p | Input | Device ms | Floor | NPP | OpenCV | FFmpeg "
-        "| The best over ours |\n|---|---|--:|--:|--:|--:|--:|---|");
+  printf ("\n\n| Operation, 1080p | Input | Device ms | Floor | NPP | OpenCV | FFmpeg "
+          "| The best over ours |%s\n|---|---|--:|--:|--:|--:|--:|---|%s\n",
+      device->is_gpu ? " NPP, timed as we are |" : "", device->is_gpu ? "---|" : "");
   for (const Operation *op = operations; op < operations + G_N_ELEMENTS (operations); op++) {
     if (is_chosen (op->name))
       print_operation (op, device, with_peers, op->bytes * AREA / bytes_per_ms);
