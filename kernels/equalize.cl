@@ -80,23 +80,31 @@ GST_CL_INLINE void
 gst_cl_equalize_count (GST_CL_INPUT, GST_CL_GROUP, int2 pos, int2 size, const int is_rgb,
     float4 luma, const int stretches, global const float *range, int2 tiles, int2 tile, int strips)
 {
-  local uint *counts = (local uint *) shared;
+#define GST_CL_LEVEL_AT(x, y) \
+  (int) (gst_cl_level_of ( \
+             gst_cl_luma (GST_CL_FETCH_INSIDE (x, y), is_rgb, luma), stretches, range) + \
+      0.5f)
+  local uint *counts = (local uint *) shared, *levels = counts + GST_CL_LEVELS;
   int number = pos.y / strips, strip = pos.y % strips;
   int left = number % tiles.x * tile.x, top = number / tiles.x * tile.y;
   int first = top + strip * tile.y / strips, end = top + (strip + 1) * tile.y / strips;
+  /* A CPU cannot count many at once, but it can find their levels so, in a loop before. */
+  int n_ahead = GST_CL_FOR_CPU ? clamp (size.x - left, 0, min (tile.x, 4096 - GST_CL_LEVELS)) : 0;
 
   GST_CL_FOR_EACH (i, GST_CL_LEVELS)
     counts[i] = 0;
   GST_CL_BARRIER;
   for (int y = first; y < end; y++) {
-    GST_CL_FOR_EACH (i, tile.x) {
-      float4 c =
-          GST_CL_FETCH_INSIDE (gst_cl_reflect (left + i, size.x), gst_cl_reflect (y, size.y));
+    int row = gst_cl_reflect (y, size.y);
 
-      GST_CL_COUNT (
-          counts[(int) (gst_cl_level_of (gst_cl_luma (c, is_rgb, luma), stretches, range) + 0.5f)]);
-    }
+    for (int i = 0; i < n_ahead; i++)
+      levels[i] = GST_CL_LEVEL_AT (left + i, row);
+    for (int i = 0; i < n_ahead; i++)
+      GST_CL_COUNT (counts[levels[i]]);
+    GST_CL_FOR_EACH (i, tile.x - n_ahead)
+      GST_CL_COUNT (counts[GST_CL_LEVEL_AT (gst_cl_reflect (left + n_ahead + i, size.x), row)]);
   }
+#undef GST_CL_LEVEL_AT
   GST_CL_BARRIER;
   GST_CL_FOR_EACH (i, GST_CL_LEVELS)
     ((global uint *) result)[i] = counts[i];
@@ -134,12 +142,14 @@ gst_cl_equalize_curve (GST_CL_INPUT, GST_CL_GROUP, int2 pos, global const float 
   }
 }
 
+/* Between the curves of two tiles in a row, from the entry `i` of the first. */
 GST_CL_INLINE float
-gst_cl_tile_curve (global const float *curves, int number, gst_cl_span level)
+gst_cl_read_curves (global const float *row, uint i, gst_cl_span level, gst_cl_span x)
 {
-  int i = number * GST_CL_LEVELS + level.first;
+  global const float *left = row + i, *right = row + (x.second - x.first) * GST_CL_LEVELS + i;
+  float own = left[0] + (left[1] - left[0]) * level.share;
 
-  return curves[i] + (curves[i + 1] - curves[i]) * level.share;
+  return own + (right[0] + (right[1] - right[0]) * level.share - own) * x.share;
 }
 
 /* Only luma changes. In RGB, that adds the same to all three components. */
@@ -151,13 +161,12 @@ gst_cl_equalize (float4 c, int2 pos, const int is_rgb, float4 luma, const int st
   gst_cl_span level = gst_cl_span_at (gst_cl_level_of (before, stretches, range), GST_CL_LEVELS);
   gst_cl_span x = gst_cl_span_at (pos.x * tiles_a_pixel.x - 0.5f, tiles.x);
   gst_cl_span y = gst_cl_span_at (pos.y * tiles_a_pixel.y - 0.5f, tiles.y);
-  float above = gst_cl_tile_curve (curves, y.first * tiles.x + x.first, level);
-  float below = gst_cl_tile_curve (curves, y.second * tiles.x + x.first, level);
-
-  above += (gst_cl_tile_curve (curves, y.first * tiles.x + x.second, level) - above) * x.share;
-  below += (gst_cl_tile_curve (curves, y.second * tiles.x + x.second, level) - below) * x.share;
-
+  /* All eight loads share this, so that a CPU takes only one number out of a vector for them. */
+  uint i = x.first * GST_CL_LEVELS + level.first;
+  float above = gst_cl_read_curves (curves + y.first * tiles.x * GST_CL_LEVELS, i, level, x);
+  float below = gst_cl_read_curves (curves + y.second * tiles.x * GST_CL_LEVELS, i, level, x);
   float after = above + (below - above) * y.share;
+
   if (!is_rgb)
     return (float4) ((after - luma.w) * (1.f / luma.x), c.y, c.z, c.w);
 
