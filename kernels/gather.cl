@@ -15,9 +15,7 @@ gst_cl_fetch_inside (GST_CL_INPUT, int x, int y)
 }
 
 #if GST_CL_LOADS_PAIRS
-#define GST_CL_SAMPLE_GRID(load, x, y) \
-  gst_cl_lerp (load##_pair (GST_CL_ARGS, x.first, y.first, x.share), \
-      load##_pair (GST_CL_ARGS, x.first, y.second, x.share), y.share)
+#define GST_CL_SAMPLE_GRID(load, x, y) load##_pairs (GST_CL_ARGS, x, y)
 #else
 #define GST_CL_SAMPLE_GRID GST_CL_BILINEAR
 #endif

@@ -101,14 +101,49 @@ gst_cl_read_bits (global const uchar *unit, uint first_bit, uint n_bits, bool is
   return gst_cl_unquantize (code & top, 1.f / top);
 }
 
-/* Two neighbouring units of a plane, in one load. */
-typedef struct __attribute__ ((packed)) {
-  ushort bits;
-} gst_cl_pair1;
+/* Two neighbouring units of a plane. Bits past the end of either mean nothing. */
+typedef struct {
+  uint left, right;
+} gst_cl_pair;
 
-typedef struct __attribute__ ((packed)) {
-  uint bits;
-} gst_cl_pair2;
+typedef ushort __attribute__ ((aligned (1))) gst_cl_any_ushort;
+typedef uint __attribute__ ((aligned (1))) gst_cl_any_uint;
+
+/* A unit has 1, 2 or 4 bytes. A CPU's compiler would take a ulong apart slowly. */
+GST_CL_INLINE gst_cl_pair
+gst_cl_load_pair (global const uchar *p, int unit_bytes)
+{
+  global const gst_cl_any_uint *words = (global const gst_cl_any_uint *) p;
+  uint bits = unit_bytes == 1 ? *(global const gst_cl_any_ushort *) p : words[0];
+
+  return (gst_cl_pair){ bits, unit_bytes == 4 ? words[1] : bits >> 8 * unit_bytes };
+}
+
+/* The unit at `x` + `dx`, of 1 or 2 bytes. A loop that takes two pixels at a time is faster if it
+ * loads them `in_pairs` too. */
+GST_CL_INLINE uint
+gst_cl_load_unit (global const uchar *row, int x, int dx, int unit_bytes, bool in_pairs)
+{
+  if (!in_pairs)
+    return unit_bytes == 1 ? row[x + dx] : ((global const ushort *) row)[x + dx];
+
+  gst_cl_column own = (gst_cl_column) (x >> 1) + (((x & 1) + dx) >> 1);
+  gst_cl_pair pair = gst_cl_load_pair (row + own * 2 * unit_bytes, unit_bytes);
+  return (x + dx) & 1 ? pair.right : pair.left;
+}
+
+/* Interpolates the sample that starts at `bit` of each unit, and whose highest code is `top`. */
+GST_CL_INLINE float
+gst_cl_blend_pairs (
+    gst_cl_pair above, gst_cl_pair below, int bit, int top, float across, float down)
+{
+  float a = (int) (above.left >> bit & top), b = (int) (above.right >> bit & top);
+  float c = (int) (below.left >> bit & top), d = (int) (below.right >> bit & top);
+
+  a += (b - a) * across;
+  c += (d - c) * across;
+  return (a + (c - a) * down) * (1.f / top);
+}
 
 GST_CL_INLINE int
 gst_cl_clamp_index (int i, int count)
@@ -229,9 +264,10 @@ GST_CL_INLINE gst_cl_span
 gst_cl_span_at (float position, int count)
 {
   gst_cl_span span;
+  int last = count > 1 ? count - 2 : 0;
 
   position = gst_cl_clamp (position, 0.f, count - 1);
-  span.first = gst_cl_clamp_index ((int) position, count - 1);
+  span.first = (int) position < last ? (int) position : last;
   span.second = span.first + (count > 1);
   span.share = position - span.first;
   return span;

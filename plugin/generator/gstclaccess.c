@@ -84,18 +84,28 @@ write_buffer_load (GString *text, const Unit *unit)
   }
 }
 
+/* A CPU's compiler takes each address out of a vector by itself. So both rows share one, and it is
+ * found in 32 bits, which can be done for a whole vector at once. */
 static void
 write_pair_load (GString *text, const Unit *unit)
 {
-  write_pointer (text, unit, "const ", 1);
-  g_string_append_printf (text, "  int pair%u = ((global const gst_cl_pair%u *) p%u)->bits;\n",
-      unit->plane, unit->n_samples, unit->plane);
-  for (guint i = 0; i < unit->n_samples; i++)
-    g_string_append_printf (text,
-        "  a = pair%u >> %u & 255, b = pair%u >> %u & 255;\n  c.s%d = (a + (b - a) * share) * (1.f "
-        "/ 255);\n",
-        unit->plane, 8 * i, unit->plane, 8 * (unit->n_samples + i),
-        gst_cl_component_of (unit->letters[i]));
+  guint bytes = unit->n_samples * unit->sample_bytes;
+
+  g_string_append_printf (text,
+      "  at = (uint) y.first * gst_cl_n->%s.stride[%u] + x.first * %uu;\n", unit->frame,
+      unit->plane, bytes);
+  g_string_append_printf (text,
+      "  above = gst_cl_load_pair (GST_CL_ROW (%s, %u, 0) + at, %u);\n"
+      "  below = gst_cl_load_pair (GST_CL_ROW (%s, %u, y.second - y.first) + at, %u);\n",
+      unit->frame, unit->plane, bytes, unit->frame, unit->plane, bytes);
+  for (guint i = 0; i < unit->n_samples; i++) {
+    gint component = gst_cl_component_of (unit->letters[i]);
+
+    if (component >= 0)
+      g_string_append_printf (text,
+          "  c.s%d = gst_cl_blend_pairs (above, below, %u, %u, x.share, y.share);\n", component,
+          i * unit->sample_bytes * 8 + unit->format->shift, unit->top);
+  }
 }
 
 static void
@@ -223,18 +233,35 @@ gst_cl_access_write_loads (GString *text, const GstCLFrameKey *frame, const gcha
   }
 }
 
-/* As the loads, but `share` of the way to the next unit. */
+/* As the loads, but between two spans. */
 void
 gst_cl_access_write_pair_loads (GString *text, const GstCLFrameKey *frame, const gchar *name)
 {
   for (gint chroma = 0; chroma < 2; chroma++) {
     g_string_append_printf (text,
-        "GST_CL_INLINE float4 gst_cl_%s_%s_pair (GST_CL_INPUT, int x, int y, float share)\n{\n"
-        "  float4 c = (float4) (0.f, 0.f, 0.f, 1.f);\n  float a, b;\n",
+        "GST_CL_INLINE float4 gst_cl_%s_%s_pairs (GST_CL_INPUT, gst_cl_span x, gst_cl_span y)\n{\n"
+        "  float4 c = (float4) (0.f, 0.f, 0.f, 1.f);\n  gst_cl_pair above, below;\n  uint at;\n",
         name, chroma ? "chroma" : "full");
     write_grid (text, frame, name, chroma, write_pair_load);
     g_string_append (text, "  return c;\n}\n");
   }
+}
+
+/* For a frame of one component. Writes nothing unless that is plain integers in a buffer. */
+void
+gst_cl_access_write_code_load (GString *text, const GstCLFrameKey *frame, const gchar *name)
+{
+  const GstCLFormat *format = frame->encoding.format;
+
+  if (!format || frame->access != GST_CL_ACCESS_BUFFER || gst_cl_format_is_irregular (format) ||
+      gst_cl_format_is_float (format))
+    return;
+  g_string_append_printf (text,
+      "#define GST_CL_TOP_CODE %u\n"
+      "GST_CL_INLINE int gst_cl_%s_code (GST_CL_INPUT, int x, int dx, int y)\n{\n"
+      "  return gst_cl_load_unit (GST_CL_ROW (%s, 0, y), x, dx, %u, gst_cl_inside) >> %u & "
+      "GST_CL_TOP_CODE;\n}\n",
+      (1U << format->depth) - 1, name, name, gst_cl_format_sample_bytes (format), format->shift);
 }
 
 void

@@ -10,4 +10,5 @@ void gst_cl_access_write_params (GString *text, const GstCLFrameKey *frame, cons
 void gst_cl_access_write_args (GString *text, const GstCLFrameKey *frame, const gchar *name);
 void gst_cl_access_write_loads (GString *text, const GstCLFrameKey *frame, const gchar *name);
 void gst_cl_access_write_pair_loads (GString *text, const GstCLFrameKey *frame, const gchar *name);
+void gst_cl_access_write_code_load (GString *text, const GstCLFrameKey *frame, const gchar *name);
 void gst_cl_access_write_stores (GString *text, const GstCLFrameKey *frame, const gchar *name);

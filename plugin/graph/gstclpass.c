@@ -187,16 +187,17 @@ gst_cl_pass_describe_view (const GstCLPass *pass, const GstCLView *view)
   return key;
 }
 
-/* Whether every plane is in a buffer, with units of one or two bytes, and has at least two. */
+/* Whether every plane is in a buffer, with integers in units of 1, 2 or 4 bytes, and has at least
+ * two. */
 gboolean
 gst_cl_view_can_load_pairs (const GstCLView *view)
 {
   const GstCLFormat *format = view->info.format;
-  gboolean fits = view->access == GST_CL_ACCESS_BUFFER && format->depth == 8 &&
+  gboolean fits = view->access == GST_CL_ACCESS_BUFFER && !gst_cl_format_is_float (format) &&
       !is_irregular (view) && view->info.width > 2;
 
   for (guint p = 0; fits && format->planes[p]; p++)
-    fits = gst_cl_format_unit_bytes (format, p) <= 2;
+    fits = 4 % gst_cl_format_unit_bytes (format, p) == 0;
   return fits;
 }
 
