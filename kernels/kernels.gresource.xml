@@ -21,6 +21,7 @@
     <file>generic.cl</file>
     <file>load.cl</file>
     <file>loop-cpu.cl</file>
+    <file>loop-direct.cl</file>
     <file>loop-gpu.cl</file>
     <file>loop-group.cl</file>
     <file>loop-irregular.cl</file>

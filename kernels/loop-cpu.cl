@@ -16,6 +16,9 @@
 #elif GST_CL_MANY_PIXELS
 /* Two vectors of a wide gather at once do not fit in the registers. */
 #define GST_CL_VECTORIZE _Pragma ("clang loop interleave_count(1)")
+#elif GST_CL_SAMPLES
+/* Left to itself, LLVM does not vectorise a sample that only some pixels need. */
+#define GST_CL_VECTORIZE _Pragma ("clang loop vectorize_width(8) interleave_count(2)")
 #else
 #define GST_CL_VECTORIZE _Pragma ("clang loop interleave_count(2)")
 #endif
@@ -103,11 +106,26 @@ gst_cl_compute_row (GST_CL_INPUT, gst_cl_row row, gst_cl_units units, int y)
   } else
 #endif
   {
-#ifdef GST_CL_REACH
+#if defined GST_CL_REACH || defined GST_CL_HAS_SEAMS
     const bool gst_cl_inside = true;
 #endif
     GST_CL_COMPUTE_UNITS (gst_cl_head (GST_CL_ARGS, x, 0, y));
   }
+#ifdef GST_CL_HAS_SEAMS
+  /* The pixels on a seam are computed again, in full. Counting them is vectorised. */
+  int left = GST_CL_UNIT * units.first, n_on_seam = 0;
+
+  for (int n = 0; n < GST_CL_UNIT * end; n++)
+    n_on_seam += gst_cl_is_on_seam (GST_CL_ARGS, left + n, y);
+  for (int n = 0; n_on_seam > 0 && n < GST_CL_UNIT * end; n++) {
+    if (gst_cl_is_on_seam (GST_CL_ARGS, left + n, y)) {
+      float4 c = gst_cl_head (GST_CL_ARGS, left + n, 0, y);
+
+      GST_CL_KEEP (n % GST_CL_UNIT, n / GST_CL_UNIT, c);
+      n_on_seam--;
+    }
+  }
+#endif
 #if GST_CL_UNIT == 2 || defined GST_CL_REACH
   int n_skipped = GST_CL_UNIT * (end - begin);
 

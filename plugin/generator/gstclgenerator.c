@@ -7,6 +7,8 @@
 #include "gstclinstruction.h"
 #include "gstclirregular.h"
 
+#include <string.h>
+
 /* Makes 1.2 mean 1.2f. */
 #define OPTIONS "-cl-single-precision-constant"
 
@@ -119,7 +121,8 @@ write_loop_shape (GString *text, const GstCLKey *key)
   const GstCLOp *gather = gst_cl_key_find (key, GST_CL_OP_GATHER);
   gboolean reads_in_order = !gather && !gst_cl_key_find (key, GST_CL_OP_MOVE);
   gboolean reads_one_pixel = !gather && key->n_others == 0;
-  gboolean in_pairs = key->target.chroma_x || (reads_in_order && key->source.chroma_x);
+  gboolean in_pairs = key->target.chroma_x || (reads_in_order && key->source.chroma_x) ||
+      gst_cl_op_has (gather, GST_CL_OP_ON_MOSAIC);
 
   define_chroma (text, "GST_CL_SRC_CHROMA", &key->source, "src");
   define_chroma (text, "GST_CL_DST_CHROMA", &key->target, "dst");
@@ -137,6 +140,8 @@ write_loop_shape (GString *text, const GstCLKey *key)
                                                                                           : "0");
   g_string_append_printf (text, "#define GST_CL_TAKES_TURNS %d\n#define GST_CL_FEW_REGISTERS %d\n",
       key->takes_turns, key->has_few_registers);
+  g_string_append_printf (
+      text, "#define GST_CL_SAMPLES %d\n", gst_cl_op_has (gather, GST_CL_OP_SAMPLES));
   g_string_append_printf (text, "#define GST_CL_GO_TO_ITEM %s\n",
       key->target.is_tensor
           ? "gst_cl_dst += (size_t) gst_cl_item * gst_cl_n->item_rows * gst_cl_n->dst.stride[0]"
@@ -256,6 +261,19 @@ write_user_loops (Generator *generator)
   return end;
 }
 
+static void
+write_seams (GString *text, const GstCLInstruction *call)
+{
+  g_string_append (text,
+      "#define GST_CL_HAS_SEAMS\n"
+      "GST_CL_INLINE bool gst_cl_is_on_seam (GST_CL_INPUT, int x0, int y0)\n{\n  return ");
+
+  gsize end_of_name = text->len + strlen (call->op->function);
+  gst_cl_instruction_write_call (text, call, NULL, 0);
+  g_string_insert (text, (gssize) end_of_name, "_is_on_seam");
+  g_string_append (text, ";\n}\n");
+}
+
 /* Tells a CPU's loop what it can skip. It can only where an operation sees the output's own
  * positions, which is after the last move. */
 static void
@@ -266,6 +284,8 @@ write_shortcuts (Generator *generator, guint end)
 
     if (gst_cl_op_has (op, GST_CL_OP_HAS_REACH))
       g_string_append (generator->text, "#define GST_CL_REACH gst_cl_n->reach\n");
+    if (gst_cl_op_has (op, GST_CL_OP_HAS_SEAMS))
+      write_seams (generator->text, &generator->instructions[i]);
     if (gst_cl_op_has (op, GST_CL_OP_MASKS)) {
       g_string_append (generator->text, "#define GST_CL_MASKS_ROWS\n");
       write_points (generator, "masked", i, end, FALSE);
@@ -338,6 +358,43 @@ write_instructions (GString *text, const GstCLKey *key)
     write_shortcuts (&generator, end);
 }
 
+/* Whether each chroma sample of the target can be made from any one of its pixels. */
+static gboolean
+keeps_grids (const GstCLKey *key)
+{
+  const GstCLFrameKey *in = &key->source, *out = &key->target;
+  gboolean keeps = out->chroma_x == GST_CL_CHROMA_REPEATED &&
+      out->chroma_y <= GST_CL_CHROMA_REPEATED && in->chroma_x == out->chroma_x &&
+      in->chroma_y == out->chroma_y && !gst_cl_format_has_quarter_chroma (in->encoding.format);
+
+  for (guint i = 0; keeps && i < key->n_steps; i++)
+    keeps = key->steps[i].out.format->model == GST_CL_MODEL_YUV &&
+        (!key->steps[i].op || gst_cl_op_has (key->steps[i].op, GST_CL_OP_KEEPS_GRIDS));
+  return keeps;
+}
+
+/* Whether kernels/loop-direct.cl can make the pass, and is the faster loop for it. */
+static gboolean
+stores_directly (const GstCLKey *key)
+{
+  const GstCLOp *gather = gst_cl_key_find (key, GST_CL_OP_GATHER);
+  gboolean can = key->for_cpu && !key->in_place;
+
+  for (guint i = 0; can && i < key->n_steps; i++) {
+    const GstCLOp *op = key->steps[i].op;
+
+    can = !op || !(op->user || gst_cl_op_has (op, GST_CL_OP_MASKS));
+  }
+  if (key->target.chroma_x != GST_CL_CHROMA_FULL)
+    return can && keeps_grids (key);
+  /* This makes a map, and reads nothing. */
+  if (key->source.access == GST_CL_ACCESS_BLANK)
+    return can && gst_cl_op_has (gather, GST_CL_OP_SAMPLES);
+  /* Pixels of three bytes are stored faster by a loop that does nothing else. */
+  return can && gst_cl_op_has (gather, GST_CL_OP_ALTERNATES) &&
+      gst_cl_format_unit_bytes (key->target.encoding.format, 0) != 3;
+}
+
 static void
 write_loop (GString *text, const GstCLKey *key)
 {
@@ -353,6 +410,12 @@ write_loop (GString *text, const GstCLKey *key)
     return;
   }
   gst_cl_access_write_stores (text, &key->target, "dst");
+  if (stores_directly (key)) {
+    g_string_append_printf (text, "#define GST_CL_ALTERNATES %d\n",
+        gst_cl_op_has (gst_cl_key_find (key, GST_CL_OP_GATHER), GST_CL_OP_ALTERNATES));
+    paste (text, "loop-direct.cl");
+    return;
+  }
   paste (text, key->for_cpu ? "loop-cpu.cl" : "loop-gpu.cl");
 }
 
@@ -387,6 +450,8 @@ gst_cl_generate (const GstCLKey *key, gchar **options)
   write_load (text, &key->source, "src");
   if (key->loads_pairs)
     gst_cl_access_write_pair_loads (text, &key->source, "src");
+  if (key->n_steps > 0 && gst_cl_op_has (key->steps[0].op, GST_CL_OP_ON_MOSAIC))
+    gst_cl_access_write_code_load (text, &key->source, "src");
   for (guint i = 0; i < key->n_others; i++)
     write_load (text, &key->others[i], other_name (i));
   write_op_code (text, key, FALSE);

@@ -67,6 +67,16 @@ typedef enum {
    * runs it together for each row, which is pos.y. kernels/prelude.cl has the macros for that. No
    * step can be fused after it, so its node must be stored. */
   GST_CL_OP_IN_GROUPS = 1 << 12,
+  /* In YUV, its chroma owes nothing to luma, and is the same for all pixels that share a sample. */
+  GST_CL_OP_KEEPS_GRIDS = 1 << 15,
+  /* A gather that does one thing in the even rows of a grid, and another in the odd ones. */
+  GST_CL_OP_ALTERNATES = 1 << 16,
+  /* One that does so in columns too, on a Bayer mosaic. Where GST_CL_TOP_CODE is defined, it can
+   * read the source's integers with gst_cl_src_code(). */
+  GST_CL_OP_ON_MOSAIC = GST_CL_OP_ALTERNATES | GST_CL_OP_HAS_REACH | 1 << 17,
+  /* A gather that has more to do for a few pixels, and leaves that out where gst_cl_inside is true.
+   * A function with the same parameters, and "_is_on_seam" after its name, says which they are. */
+  GST_CL_OP_HAS_SEAMS = 1 << 18,
 } GstCLOpFlags;
 
 typedef enum {
