@@ -117,7 +117,8 @@ gst_cl_guess_row (GST_CL_INPUT, gst_cl_rows rows, int x, int row, float far_weig
 #undef GST_CL_GUESS
 }
 
-/* With a whole vector chosen by the branch, a CPU's loop would not be vectorised. */
+/* A CPU's loop is vectorised only if the branch is outside it, which is why `parity` is compiled
+ * in, and only if the branch chooses no whole vector. */
 GST_CL_INLINE float4
 gst_cl_adaptive_row (GST_CL_INPUT, gst_cl_rows rows, int x, int row, int parity, float far_weight)
 {
@@ -133,8 +134,8 @@ gst_cl_adaptive_row (GST_CL_INPUT, gst_cl_rows rows, int x, int row, int parity,
 }
 
 GST_CL_INLINE float4
-gst_cl_deinterlace_adaptive (GST_CL_INPUT, int2 pos, int2 size, int parity, int height, int halved,
-    const int sub_y, float far_weight)
+gst_cl_deinterlace_adaptive (GST_CL_INPUT, int2 pos, int2 size, const int parity, int height,
+    int halved, const int sub_y, float far_weight)
 {
   float4 full = gst_cl_adaptive_row (
       GST_CL_ARGS, gst_cl_rows_of (height, halved, 0, size), pos.x, pos.y, parity, far_weight);

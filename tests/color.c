@@ -32,6 +32,20 @@ GST_START_TEST (balance_is_within_one_of_videobalance_and_gamma)
 }
 GST_END_TEST
 
+/* A CPU takes a wide row in runs that overlap, and the last pixel of an odd one by itself. */
+GST_START_TEST (balance_reaches_every_sample_of_a_wide_odd_frame)
+{
+  static const gchar *const formats[] = { "I420", "NV12", "Y42B", "YUY2" };
+  GstVideoInfo info = video_info (formats[__i__], 263, 5, NULL), out;
+  g_autoptr (GstBuffer) input = noise_frame (&info, 1);
+  g_autoptr (GstBuffer) expected = run_stock ("gamma gamma=2.2", &info, input, &out);
+  g_autoptr (Rig) rig = rig_new ("clbalance gamma=2.2");
+  g_autoptr (GstBuffer) output = rig_process (rig, &info, input);
+
+  assert_frames_close (&info, output, expected, 1);
+}
+GST_END_TEST
+
 static gdouble brightness;
 
 /* videobalance truncates its way through 8-bit YUV, so for RGB the reference is its formula. */
@@ -229,6 +243,7 @@ color_suite (void)
   TCase *tcase = suite_add_case (suite);
 
   tcase_add_test (tcase, balance_is_within_one_of_videobalance_and_gamma);
+  tcase_add_loop_test (tcase, balance_reaches_every_sample_of_a_wide_odd_frame, 0, 4);
   tcase_add_test (tcase, a_controller_animates_a_number_with_no_build);
   tcase_add_test (tcase, tables_of_each_kind_are_swapped_while_playing);
   tcase_add_test (tcase, files_load_however_they_were_saved);

@@ -120,7 +120,7 @@ equalize (GstCLEqualize *self, const GstCLPlan *plan, GstCLNode *frame, gboolean
   static GstCLBuiltin curve = { "equalize.cl", "gst_cl_equalize_curve",
     { GST_CL_OP_GATHER, MEASURES } };
   static GstCLBuiltin apply = { "equalize.cl", "gst_cl_equalize",
-    { GST_CL_OP_POINT, GST_CL_OP_ANY_SPACE, 40 } };
+    { GST_CL_OP_POINT, GST_CL_OP_ANY_SPACE | GST_CL_OP_KEEPS_GRIDS, 40 } };
   const GstCLFrameInfo *in = plan->in;
   const gint *tiles = self->tiles, n_tiles = tiles[0] * tiles[1];
   /* If the tiles do not fit along one axis, OpenCV makes them larger along both. */

@@ -16,9 +16,9 @@ G_DEFINE_FINAL_TYPE (GstCLBalance, gst_cl_balance, GST_TYPE_CL_BASE_FILTER)
 GST_ELEMENT_REGISTER_DEFINE (clbalance, "clbalance", GST_RANK_NONE, GST_TYPE_CL_BALANCE)
 
 static GstCLBuiltin balance = { "balance.cl", "gst_cl_balance",
-  { GST_CL_OP_POINT, GST_CL_OP_YUV, 5 } };
+  { GST_CL_OP_POINT, GST_CL_OP_YUV | GST_CL_OP_KEEPS_GRIDS, 5 } };
 static GstCLBuiltin luma_gamma = { "balance.cl", "gst_cl_luma_gamma",
-  { GST_CL_OP_POINT, GST_CL_OP_YUV, 12 } };
+  { GST_CL_OP_POINT, GST_CL_OP_YUV | GST_CL_OP_KEEPS_GRIDS, 12 } };
 
 static gboolean
 gst_cl_balance_plan (GstElement *element, GstCLPlan *plan, GError **error)

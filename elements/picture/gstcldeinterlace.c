@@ -22,6 +22,7 @@ GST_ELEMENT_REGISTER_DEFINE (cldeinterlace, "cldeinterlace", GST_RANK_NONE, GST_
 #define FIELD_FLAGS \
   (GST_VIDEO_BUFFER_FLAG_INTERLACED | GST_VIDEO_BUFFER_FLAG_TFF | GST_VIDEO_BUFFER_FLAG_RFF | \
       GST_VIDEO_BUFFER_FLAG_ONEFIELD)
+#define BY_GRID (GST_CL_OP_ANY_SPACE | GST_CL_OP_KEEPS_GRIDS)
 
 enum {
   METHOD_ADAPTIVE,
@@ -199,9 +200,9 @@ new_frame (const GstCLPlan *plan, gint method, GstCLNode *const *fields, gint pa
 {
   static GstCLBuiltin builtins[] = {
     [METHOD_ADAPTIVE] = { "deinterlace.cl", "gst_cl_deinterlace_adaptive",
-        { GST_CL_OP_GATHER, GST_CL_OP_ANY_SPACE | GST_CL_OP_WIDE, 80, 4, N_FIELDS } },
+        { GST_CL_OP_GATHER, BY_GRID | GST_CL_OP_WIDE | GST_CL_OP_ALTERNATES, 80, 4, N_FIELDS } },
     [METHOD_LINEAR] = { "deinterlace.cl", "gst_cl_deinterlace_linear",
-        { GST_CL_OP_GATHER, GST_CL_OP_ANY_SPACE | GST_CL_OP_AVERAGES, 6, 2 } },
+        { GST_CL_OP_GATHER, BY_GRID | GST_CL_OP_AVERAGES, 6, 2 } },
   };
   g_autoptr (GstCLStep) step = gst_cl_step_new (
       gst_cl_builtin_get_op (&builtins[method]), &fields[PRESENT]->info, plan->out);
@@ -327,10 +328,12 @@ gst_cl_deinterlace_foresee (GstElement *element, GstCLPlan *plan)
 
   for (gint method = 0; method < 2 && (is_active (element) || gst_cl_plan_foresees_any_caps (plan));
        method++) {
-    g_autoptr (GstCLNode) frame =
-        new_frame (plan, method, (GstCLNode *[N_FIELDS]){ any, any, any, any, any }, 0, FALSE);
+    for (gint parity = 0; parity < 2; parity++) {
+      g_autoptr (GstCLNode) frame = new_frame (
+          plan, method, (GstCLNode *[N_FIELDS]){ any, any, any, any, any }, parity, FALSE);
 
-    gst_cl_scheduler_foresee (frame, plan->common->client);
+      gst_cl_scheduler_foresee (frame, plan->common->client);
+    }
   }
 }
 
