@@ -25,9 +25,9 @@ enum {
 
 static GstCLBuiltin demosaics[] = {
   [METHOD_BILINEAR] = { "debayer.cl", "gst_cl_debayer_bilinear",
-      { GST_CL_OP_GATHER, GST_CL_OP_HAS_REACH, 10, 9 } },
+      { GST_CL_OP_GATHER, GST_CL_OP_ON_MOSAIC, 10, 9 } },
   [METHOD_MALVAR] = { "debayer.cl", "gst_cl_debayer_malvar",
-      { GST_CL_OP_GATHER, GST_CL_OP_HAS_REACH, 15, 13 } },
+      { GST_CL_OP_GATHER, GST_CL_OP_ON_MOSAIC, 15, 13 } },
 };
 static GstCLBuiltin color_matrix = { "debayer.cl", "gst_cl_color_matrix", { GST_CL_OP_POINT } };
 static GstCLBuiltin rgb_gamma = { "debayer.cl", "gst_cl_rgb_gamma",
@@ -57,12 +57,26 @@ gst_cl_debayer_load (GstElement *element, const GstCLSettings *settings, GstCLCl
   return TRUE;
 }
 
+/* Sets all that is compiled in. */
+static GstCLStep *
+add_demosaic (GstCLPlan *plan, guint method, const GstCLFrameInfo *out)
+{
+  GstCLStep *step = gst_cl_plan_add (plan, &demosaics[method], out);
+  gint red = (gint) gst_cl_format_red_place (plan->in->format);
+
+  GST_CL_STEP_SET (step, "red", red & 1, red >> 1);
+  GST_CL_STEP_SET (step, "clips",
+      gst_cl_format_is_float (out->format) ||
+          !gst_cl_color_same_space (gst_cl_frame_info_encoding (out), GST_CL_PLAIN_RGB));
+  return step;
+}
+
 static gboolean
 plan_demosaic (GstCLPlan *plan, const GstCLFrameInfo *out, GError **error)
 {
   const GstCLSettings *settings = plan->settings;
   const GstCLFormat *mosaic = plan->in->format;
-  gint top = (1 << mosaic->depth) - 1, red = (gint) gst_cl_format_red_place (mosaic);
+  gint top = (1 << mosaic->depth) - 1;
   gint black = gst_cl_settings_get_int (settings, "black-level");
   gint white = gst_cl_settings_get_int (settings, "white-level");
 
@@ -73,11 +87,9 @@ plan_demosaic (GstCLPlan *plan, const GstCLFrameInfo *out, GError **error)
         "black-level is %d and white-level %d, but they must rise and be within %s's 0 to %d",
         black, white, mosaic->name, top);
 
-  GstCLStep *step =
-      gst_cl_plan_add (plan, &demosaics[gst_cl_settings_get_int (settings, "method")], out);
+  GstCLStep *step = add_demosaic (plan, gst_cl_settings_get_int (settings, "method"), out);
   gdouble gain = (gdouble) top / (white - black);
   step->reach = 2;
-  GST_CL_STEP_SET (step, "red", red & 1, red >> 1);
   GST_CL_STEP_SET (step, "black", (gdouble) black / top);
   GST_CL_STEP_SET (step, "gains", gain * gst_cl_settings_get_double (settings, "red-gain"), gain,
       gain * gst_cl_settings_get_double (settings, "blue-gain"));
@@ -115,8 +127,9 @@ gst_cl_debayer_foresee (GstElement *element, GstCLPlan *plan)
   GstCLFrameInfo linear = gst_cl_frame_info_in_floats (plan->in, plan->in->width, plan->in->height);
 
   for (guint i = 0; i < G_N_ELEMENTS (demosaics); i++) {
-    gst_cl_plan_foresee_op (plan, &demosaics[i]);
-    gst_cl_plan_add (plan, &demosaics[i], &linear);
+    add_demosaic (plan, i, plan->out);
+    gst_cl_plan_foresee (plan);
+    add_demosaic (plan, i, &linear);
     gst_cl_plan_add (plan, &color_matrix, &linear);
     gst_cl_plan_foresee_op (plan, i ? &color_matrix : &rgb_gamma);
   }
