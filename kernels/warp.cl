@@ -197,13 +197,58 @@ gst_cl_distort_sensor (float2 at, float rr, float4 prism, float3 shear, float3 d
   return (float2) (shear.x * u * scale, (shear.y * u + shear.z * v) * scale);
 }
 
+/* The two views below can make maps for gst_cl_remap(). With `maps` as 1 or 2 they read nothing,
+ * and give the x or the y of each pixel's place in the input. */
+#define GST_CL_UNSEEN -2.f
+
+GST_CL_INLINE float4
+gst_cl_map_entry (int maps, bool is_seen, float x, float y)
+{
+  float entry = !is_seen ? GST_CL_UNSEEN : maps == 1 ? x : y;
+
+  return (float4) (entry, entry, entry, 1.f);
+}
+
+/* `sphere` is whether the input is one, or -1 for `any_sphere`. */
+GST_CL_INLINE float4
+gst_cl_remap (GST_CL_INPUT, int2 pos, int2 size, global const float *map_x,
+    global const float *map_y, int map_width, const int sphere, int any_sphere, const int2 taps,
+    float4 outside)
+{
+  gst_cl_column i = (gst_cl_column) pos.y * map_width + pos.x;
+  float x = map_x[i], y = map_y[i];
+  bool may_be_on_seam = sphere != 0 && !gst_cl_inside;
+
+  {
+    /* Taps can lie past an edge anywhere. */
+    const bool gst_cl_inside = false;
+
+    return gst_cl_pick (x != GST_CL_UNSEEN,
+        gst_cl_read_between (
+            GST_CL_ARGS, x, y, size, taps, sphere < 0 ? any_sphere : sphere, may_be_on_seam),
+        outside);
+  }
+}
+
+GST_CL_INLINE bool
+gst_cl_remap_is_on_seam (GST_CL_INPUT, int2 pos, int2 size, global const float *map_x,
+    global const float *map_y, int map_width, int sphere, int any_sphere, int2 taps, float4 outside)
+{
+  gst_cl_column i = (gst_cl_column) pos.y * map_width + pos.x;
+  float x = map_x[i], y = map_y[i];
+
+  return (sphere < 0 ? any_sphere : sphere) & (taps.y == 2) & (x != GST_CL_UNSEEN) &
+      ((x < 0.f) | (x > size.x - 1) | (y < 0.f) | (y > size.y - 1));
+}
+
 /* The plainest view: a calibration's own, read bilinearly. `focal` is fx, fy and the skew. `view`
  * and `view_centre` are the output's camera. Only with `full` is that turned by the three rows, and
  * has the lens a prism and a tilt. */
 GST_CL_INLINE float4
 gst_cl_undistort (GST_CL_INPUT, int2 pos, int2 size, const int fisheye, float3 focal, float2 centre,
     float3 view, float2 view_centre, float4 k, float4 more_k, const int full, float3 row_x,
-    float3 row_y, float3 row_w, float4 prism, float3 shear, float3 depth, float4 outside)
+    float3 row_y, float3 row_w, float4 prism, float3 shear, float3 depth, float4 outside,
+    const int maps)
 {
   float y = (pos.y - view_centre.y) * (1.f / view.y);
   float x = (pos.x - view_centre.x - view.z * y) * (1.f / view.x), w = 1.f;
@@ -231,6 +276,8 @@ gst_cl_undistort (GST_CL_INPUT, int2 pos, int2 size, const int fisheye, float3 f
     at = gst_cl_distort_sensor (at, rr, prism, shear, depth);
   x = w > 0.f ? focal.x * at.x + focal.z * at.y + centre.x : -1.f;
   y = focal.y * at.y + centre.y;
+  if (maps)
+    return gst_cl_map_entry (maps, gst_cl_is_in_picture (x, y, size), x, y);
   return gst_cl_pick (
       gst_cl_is_in_picture (x, y, size), GST_CL_SAMPLE (x + 0.5f, y + 0.5f), outside);
 }
@@ -241,7 +288,7 @@ GST_CL_INLINE float4
 gst_cl_look (GST_CL_INPUT, int2 pos, int2 size, const int2 kinds, int2 any_kinds, const int2 taps,
     float3 focal, float2 centre, float3 view, float2 view_centre, float4 k, float4 more_k,
     float3 row_x, float3 row_y, float3 row_w, float4 prism, float3 shear, float3 depth, float reach,
-    float4 outside)
+    float4 outside, const int maps)
 {
   int layout = kinds.x < 0 ? any_kinds.x : kinds.x, lens = kinds.y < 0 ? any_kinds.y : kinds.y;
   float b = (pos.y - view_centre.y) * (1.f / view.y);
@@ -287,7 +334,10 @@ gst_cl_look (GST_CL_INPUT, int2 pos, int2 size, const int2 kinds, int2 any_kinds
   }
   x = focal.x * u + focal.z * v + centre.x;
   y = focal.y * v + centre.y;
-  return gst_cl_pick (is_seen & ((lens == 3) | gst_cl_is_in_picture (x, y, size)),
+  is_seen &= (lens == 3) | gst_cl_is_in_picture (x, y, size);
+  if (maps)
+    return gst_cl_map_entry (maps, is_seen, x, y);
+  return gst_cl_pick (is_seen,
       gst_cl_read_between (GST_CL_ARGS, x, y, size, taps, lens == 3, kinds.y < 0 || kinds.y == 3),
       outside);
 }

@@ -2,6 +2,7 @@
  * also makes views and panoramas from a fisheye or a 360 degree camera. */
 #include "gstclelements.h"
 
+#include "base/gstclmeasure.h"
 #include "gstclcalibration.h"
 #include "gstclremap.h"
 #include "gstclsighting.h"
@@ -259,10 +260,65 @@ new_any_view (const GstCLPlan *plan, GstCLScaleMethod method)
   return step;
 }
 
+/* The view's step, changed to give each pixel's place along an axis of the input: 1 for x, 2 for y.
+ */
+static GstCLStep *
+new_mapping (
+    const GstCLStep *view, const GstCLFrameInfo *blank, const GstCLFrameInfo *map, gint axis)
+{
+  GstCLStep *step = gst_cl_step_copy (view, blank, map);
+
+  GST_CL_STEP_SET (step, "maps", axis);
+  /* So that all methods share a program. */
+  if (gst_cl_op_find_param (step->op, "taps"))
+    GST_CL_STEP_SET (step, "taps", 1, 1);
+  return step;
+}
+
+static GstCLNode *
+new_map (const GstCLPlan *plan, const GstCLStep *view, const GstCLFrameInfo *map, gint axis)
+{
+  g_autoptr (GstCLNode) blank = gst_cl_node_new_blank (plan->in->width, plan->in->height);
+  g_autoptr (GstCLStep) step = new_mapping (view, &blank->info, map, axis);
+
+  if (view->stand_in)
+    step->stand_in = new_mapping (view->stand_in, &blank->info, map, axis);
+  return gst_cl_measure_run (plan, step, blank);
+}
+
+/* Takes over `view`. A GPU works out where a pixel lies sooner than it could read that. A CPU does
+ * not, so there the view's step makes two maps, which last as long as the plan. */
+static GstCLStep *
+add_view (GstCLPlan *plan, GstCLStep *view, GstCLScaleMethod method, gboolean is_sphere)
+{
+  static GstCLBuiltin remap = { "warp.cl", "gst_cl_remap",
+    { GST_CL_OP_GATHER, SAMPLES | GST_CL_OP_HAS_SEAMS, 14, 4 } };
+  const GstCLContext *context = plan->common->client->context;
+  GstCLFrameInfo map = gst_cl_table_info (plan->out->width, plan->out->height);
+
+  if (!context->loops_over_rows || map.layout.size > context->max_allocation)
+    return gst_cl_plan_add_step (plan, view);
+
+  g_autoptr (GstCLNode) map_x = new_map (plan, view, &map, 1);
+  g_autoptr (GstCLNode) map_y = new_map (plan, view, &map, 2);
+  GstCLStep *step = gst_cl_plan_add (plan, &remap, plan->out);
+
+  gst_cl_step_unref (view);
+  gst_cl_remap_set_method (step, method);
+  gst_cl_step_set_table (step, "map_x", map_x);
+  gst_cl_step_set_table (step, "map_y", map_y);
+  GST_CL_STEP_SET (step, "map_width", map.width);
+  GST_CL_STEP_SET (step, "any_sphere", is_sphere);
+  GST_CL_STEP_SET (step, "sphere", GST_CL_REMAP_ANY);
+  step->stand_in = gst_cl_step_copy (step, &step->in, &step->out);
+  GST_CL_STEP_SET (step, "sphere", is_sphere);
+  return step;
+}
+
 static GstCLStep *
 add_any_view (GstCLPlan *plan, GstCLScaleMethod method)
 {
-  return gst_cl_plan_add_step (plan, new_any_view (plan, method));
+  return add_view (plan, new_any_view (plan, method), method, FALSE);
 }
 
 static void
@@ -277,12 +333,13 @@ set_view (GstCLStep *step, const GstCLViewpoint *view, gdouble reach)
 static void
 plan_view (GstCLPlan *plan, const GstCLViewpoint *view, GstCLScaleMethod method)
 {
-  GstCLStep *step = add_any_view (plan, method);
+  GstCLStep *step = new_any_view (plan, method);
   GstCLPlacement placement = gst_cl_remap_get_placement (method);
 
   set_view (step, view, view->lens.reach);
   step->stand_in = gst_cl_step_copy (step, &step->in, &step->out);
   GST_CL_STEP_SET (step, "kinds", view->projection, view->lens.model);
+  add_view (plan, step, method, view->lens.model == GST_CL_LENS_EQUIRECTANGULAR);
   gst_cl_sighting_follow (&placement, view);
   gst_cl_plan_place (plan, placement);
 }
@@ -295,7 +352,7 @@ static void
 plan_own_view (GstCLPlan *plan, GstCLViewpoint *view)
 {
   GstCLLens *lens = &view->lens;
-  GstCLStep *step = gst_cl_plan_add (plan, &undistort, plan->out);
+  GstCLStep *step = gst_cl_step_new (gst_cl_builtin_get_op (&undistort), plan->in, plan->out);
   gboolean is_full = lens->has_rectification;
 
   for (guint i = 8; i < GST_CL_LENS_COEFFICIENTS; i++)
@@ -307,6 +364,7 @@ plan_own_view (GstCLPlan *plan, GstCLViewpoint *view)
   step->keeps_chroma = FALSE;
   step->stand_in = new_any_view (plan, GST_CL_SCALE_BILINEAR);
   set_view (step->stand_in, view, G_PI_2);
+  add_view (plan, step, GST_CL_SCALE_BILINEAR, FALSE);
   lens->folds = gst_cl_lens_folds (lens, plan->in->width, plan->in->height);
   gst_cl_plan_place (
       plan, (GstCLPlacement){ { { 1 }, { 0, 1 } }, 1, gst_cl_lens_straighten, lens });

@@ -11,6 +11,8 @@ class Chain(NamedTuple):
     work: str
     is_live: bool = False
     storage: str = "buffer"
+    # The programs that a CPU gets are not compiled. They only show which functions are used.
+    kind: str = "discrete"
 
 
 # What the chains read from their working folder.
@@ -164,6 +166,8 @@ OTHERS = [
     *(Chain("live " + work.split()[0], "NV12" + SMALL, work, is_live=True) for work in LIVE),
     Chain("live cldebayer", "GRAY8" + HD, f"{BAYER} ! cldebayer", is_live=True),
     Chain("live images", "NV12" + SMALL, GAIN, is_live=True, storage="image"),
+    Chain("a CPU's map", "NV12" + SMALL, "clundistort model=equirectangular", kind="cpu"),
+    Chain("a CPU's grids", "NV12" + SMALL, "cldeinterlace mode=interlaced", kind="cpu"),
     Chain("images", "NV12" + SMALL, "clblur", storage="image"),
     Chain(
         "images of halves", "NV12" + SMALL, "clfilter format=RGBA_F16LE pixel=c*=2", False, "image"

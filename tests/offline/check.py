@@ -34,7 +34,7 @@ def dump(chain: Chain, build: Path, work: Path, traits: str) -> list[Path]:
             "GST_PLUGIN_PATH": str(build / "plugin"),
             "GST_REGISTRY": str(build / "offline/registry.bin"),
             "GST_CL_CACHE_DIR": "/dev/null",
-            "GST_CL_DEVICE_KIND": "discrete",
+            "GST_CL_DEVICE_KIND": chain.kind,
             "GST_CL_DUMP_DIR": folder,
             "GST_CL_STORAGE": chain.storage,
             "GST_CL_TRAITS": traits,
@@ -98,6 +98,9 @@ def check(args: argparse.Namespace) -> list[str]:
     common: dict[str, list[Usage]] = {target: [] for target in TARGETS}
 
     def examine(program: Path, chain: Chain) -> None:
+        if chain.kind == "cpu":
+            functions.update(compilers.functions_in(program))
+            return
         for target in TARGETS:
             label = f"{chain.name}, for {target}, {program}"
             try:
