@@ -22,6 +22,7 @@
     <file>load.cl</file>
     <file>loop-codes.cl</file>
     <file>loop-cpu.cl</file>
+    <file>loop-direct.cl</file>
     <file>loop-gpu.cl</file>
     <file>loop-group.cl</file>
     <file>loop-irregular.cl</file>

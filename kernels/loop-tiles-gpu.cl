@@ -25,6 +25,19 @@ gst_cl_fill_column (GST_CL_INPUT, const int tile, local float4 *pixels, int x, i
   }
 }
 
+/* A tile is done with when the one after the next is begun, so two places are enough. */
+GST_CL_INLINE gst_cl_tile
+gst_cl_fill_tile (GST_CL_INPUT, const int tile, local float4 *shared, int2 columns, int top)
+{
+  local float4 *pixels = shared + tile % 2 * GST_CL_TILE_ROWS * GST_CL_TILE_COLUMNS;
+
+  GST_CL_FOR_EACH (i, columns.y - columns.x + 1)
+    gst_cl_fill_column (GST_CL_ARGS, tile, pixels + i,
+        gst_cl_clamp_index (columns.x + i, gst_cl_n->tiles[tile].width), top);
+  GST_CL_BARRIER;
+  return (gst_cl_tile){ true, (local float *) pixels, columns.x, top };
+}
+
 kernel void
 gst_cl_pass (GST_CL_KERNEL_PARAMETERS, local float4 *shared)
 {
@@ -39,16 +52,11 @@ gst_cl_pass (GST_CL_KERNEL_PARAMETERS, local float4 *shared)
   gst_cl_tile gst_cl_from = { false };
 
   gst_cl_find_columns (gst_cl_n, max (x - sub_x, 0), x + width - 1, columns);
-  GST_CL_UNROLL
-  for (int tile = 0; tile < GST_CL_N_TILES; tile++) {
-    local float4 *pixels = shared + tile % 2 * GST_CL_TILE_ROWS * GST_CL_TILE_COLUMNS;
-
-    GST_CL_FOR_EACH (i, width > 0 ? columns[tile].y - columns[tile].x + 1 : 0)
-      gst_cl_fill_column (GST_CL_ARGS, tile, pixels + i,
-          gst_cl_clamp_index (columns[tile].x + i, gst_cl_n->tiles[tile].width), top);
-    GST_CL_BARRIER;
-    gst_cl_from = (gst_cl_tile){ true, (local float *) pixels, columns[tile].x, top };
-  }
+#define GST_CL_FILL(tile) \
+  gst_cl_from = gst_cl_fill_tile ( \
+      GST_CL_ARGS, tile, shared, width > 0 ? columns[tile] : (int2) (1, 0), top);
+  GST_CL_FOR_EACH_TILE (GST_CL_FILL)
+#undef GST_CL_FILL
 
   GST_CL_FOR_EACH (i, (width + sub_x) >> sub_x) {
 #pragma nounroll

@@ -1,19 +1,27 @@
 /* How a gather reads a tile, which has every column that it may ask for: past the frame's sides the
  * edge is repeated. plugin/graph/gstcltiles.h says what a tile is. */
 
-/* The first and last column of each tile, for those of a patch of the target. */
+/* The first and last column of a tile, for those `of_reader`. Returns the ones inside the frame. */
+GST_CL_INLINE int2
+gst_cl_find_tile_columns (gst_cl_tile_numbers own, int2 of_reader, int2 *columns)
+{
+  *columns = (int2) ((int) (of_reader.x * own.ratio) + own.left,
+      (int) (of_reader.y * own.ratio) + own.right);
+  return (int2) (max (columns->x, 0), min (columns->y, own.width - 1));
+}
+
+/* The same for each tile, from those of a patch. Intel's compiler would not unroll a loop over the
+ * tiles, and would then keep their numbers in memory. */
 GST_CL_INLINE void
 gst_cl_find_columns (const gst_cl_numbers *gst_cl_n, int left, int right, int2 *columns)
 {
-  GST_CL_UNROLL
-  for (int tile = GST_CL_N_TILES - 1; tile >= 0; tile--) {
-    gst_cl_tile_numbers own = gst_cl_n->tiles[tile];
+  int2 read = (int2) (left, right);
 
-    columns[tile] =
-        (int2) ((int) (left * own.ratio) + own.left, (int) (right * own.ratio) + own.right);
-    left = max (columns[tile].x, 0);
-    right = min (columns[tile].y, own.width - 1);
-  }
+#define GST_CL_FIND(i) \
+  read = gst_cl_find_tile_columns ( \
+      gst_cl_n->tiles[GST_CL_N_TILES - 1 - i], read, &columns[GST_CL_N_TILES - 1 - i]);
+  GST_CL_FOR_EACH_TILE (GST_CL_FIND)
+#undef GST_CL_FIND
 }
 
 GST_CL_INLINE float4 gst_cl_tile_pixel (GST_CL_INPUT, int tile, int x, int dx, int y);

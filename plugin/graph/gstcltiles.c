@@ -86,7 +86,7 @@ lay_out (GstCLTiles *tiles, const GstCLContext *context)
     GstCLTile *tile = &tiles->each[i];
     const GstCLFootprint *reads = &tile->footprint;
 
-    /* On a GPU each tile is done with when the one after the next is begun. */
+    /* A GPU's tiles take turns in two places. */
     tile->first_row = on_cpu ? n_rows : (gint) i % 2 * tile->n_rows;
     n_rows = MAX (n_rows, tile->first_row + tile->n_rows);
     /* Where the ratio is not 1, each end of a patch may be rounded outwards. */
