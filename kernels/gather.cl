@@ -62,3 +62,37 @@ gst_cl_sample (GST_CL_INPUT, float x, float y)
   float4 chroma = GST_CL_SAMPLE_GRID (gst_cl_src_chroma, across, down);
   return (float4) (c.x, chroma.y, chroma.z, c.w);
 }
+
+GST_CL_INLINE float4
+gst_cl_mix_covered (float4 a, float4 b, float4 c, float4 d, float across, float down)
+{
+  float4 sum = gst_cl_add_covered (-0.f, a, (1.f - across) * (1.f - down));
+
+  sum = gst_cl_add_covered (sum, b, across * (1.f - down));
+  sum = gst_cl_add_covered (sum, c, (1.f - across) * down);
+  return gst_cl_uncover (gst_cl_add_covered (sum, d, across * down));
+}
+
+GST_CL_INLINE float4
+gst_cl_sample_covered (GST_CL_INPUT, float x, float y)
+{
+  gst_cl_span across = gst_cl_span_at (x - 0.5f, gst_cl_n->gathered_width);
+  gst_cl_span down = gst_cl_span_at (y - 0.5f, gst_cl_n->gathered_height);
+
+#if defined GST_CL_SRC_CODES && GST_CL_GATHERS_SOURCE
+  /* Codes are mixed as they are, and scaled once. */
+  uint at = (uint) down.first * gst_cl_n->src.stride[0] + across.first * 4u;
+  gst_cl_pair above = gst_cl_load_pair (GST_CL_ROW (src, 0, 0) + at, 4);
+  gst_cl_pair below = gst_cl_load_pair (GST_CL_ROW (src, 0, down.second - down.first) + at, 4);
+
+  return gst_cl_add_scaled (-0.f,
+      gst_cl_mix_covered (GST_CL_SRC_CODES (above.left), GST_CL_SRC_CODES (above.right),
+          GST_CL_SRC_CODES (below.left), GST_CL_SRC_CODES (below.right), across.share, down.share),
+      1.f / 255);
+#else
+  return gst_cl_mix_covered (GST_CL_FETCH_INSIDE (across.first, down.first),
+      GST_CL_FETCH_INSIDE (across.second, down.first),
+      GST_CL_FETCH_INSIDE (across.first, down.second),
+      GST_CL_FETCH_INSIDE (across.second, down.second), across.share, down.share);
+#endif
+}

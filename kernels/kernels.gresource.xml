@@ -19,6 +19,7 @@
     <file>gather.cl</file>
     <file>generic-images.cl</file>
     <file>generic.cl</file>
+    <file>group.cl</file>
     <file>load.cl</file>
     <file>loop-codes.cl</file>
     <file>loop-cpu.cl</file>
@@ -34,6 +35,7 @@
     <file>motion.cl</file>
     <file>pixel.cl</file>
     <file>prelude.cl</file>
+    <file>reading.cl</file>
     <file>redact.cl</file>
     <file>relight.cl</file>
     <file>scale.cl</file>
@@ -43,6 +45,7 @@
     <file>table.cl</file>
     <file>tensor.cl</file>
     <file>tiles.cl</file>
+    <file>vectors.cl</file>
     <file>warp.cl</file>
   </gresource>
 </gresources>

@@ -76,56 +76,6 @@ gst_cl_get (gst_cl_line line, gst_cl_column i)
 }
 
 #ifdef GST_CL_USER_LOOPS
-
-/* Swaps the rows and columns of two squares of 4x4, which lie side by side. Left to sort pixels
- * into components by itself, LLVM takes four times as many instructions. */
-GST_CL_INLINE void
-gst_cl_transpose (float8 *v)
-{
-  float8 a = (float8) (v[0].s0, v[1].s0, v[0].s1, v[1].s1, v[0].s4, v[1].s4, v[0].s5, v[1].s5);
-  float8 b = (float8) (v[2].s0, v[3].s0, v[2].s1, v[3].s1, v[2].s4, v[3].s4, v[2].s5, v[3].s5);
-  float8 c = (float8) (v[0].s2, v[1].s2, v[0].s3, v[1].s3, v[0].s6, v[1].s6, v[0].s7, v[1].s7);
-  float8 d = (float8) (v[2].s2, v[3].s2, v[2].s3, v[3].s3, v[2].s6, v[3].s6, v[2].s7, v[3].s7);
-
-  v[0] = (float8) (a.s01, b.s01, a.s45, b.s45);
-  v[1] = (float8) (a.s23, b.s23, a.s67, b.s67);
-  v[2] = (float8) (c.s01, d.s01, c.s45, d.s45);
-  v[3] = (float8) (c.s23, d.s23, c.s67, d.s67);
-}
-
-/* These two take eight pixels at a time, for which a chunk always has room. */
-GST_CL_INLINE void
-gst_cl_join_components (float4 *pixels, gst_cl_line line, int count)
-{
-  for (int i = 0; i < count; i += 8) {
-    float8 v[4];
-
-    GST_CL_UNROLL
-    for (int k = 0; k < 4; k++)
-      v[k] = *(float8 *) &line[k][GST_CL_LINE_START + i];
-    gst_cl_transpose (v);
-    GST_CL_UNROLL
-    for (int k = 0; k < 4; k++)
-      pixels[i + k] = v[k].lo, pixels[i + k + 4] = v[k].hi;
-  }
-}
-
-GST_CL_INLINE void
-gst_cl_part_components (gst_cl_line line, const float4 *pixels, int count)
-{
-  for (int i = 0; i < count; i += 8) {
-    float8 v[4];
-
-    GST_CL_UNROLL
-    for (int k = 0; k < 4; k++)
-      v[k] = (float8) (pixels[i + k], pixels[i + k + 4]);
-    gst_cl_transpose (v);
-    GST_CL_UNROLL
-    for (int k = 0; k < 4; k++)
-      *(float8 *) &line[k][GST_CL_LINE_START + i] = v[k];
-  }
-}
-
 #define GST_CL_USER_LOOP(function) \
   _Pragma ("unroll 4") for (int i = 0; i < count; i++) pixels[i] = \
       function (GST_CL_ARGS, pixels[i], x + GST_CL_UNIT * i, y);
@@ -149,7 +99,7 @@ gst_cl_part_components (gst_cl_line line, const float4 *pixels, int count)
 #else
 #define GST_CL_COMPUTE_UNIT(color) GST_CL_COMPUTE_PIXEL (0, color)
 #endif
-#define GST_CL_COMPUTE_UNITS(color) \
+#define GST_CL_COMPUTE_UNITS(begin, end, color) \
   GST_CL_VECTORIZE \
   for (int i = begin; i < end; i++) { \
     GST_CL_COMPUTE_UNIT (color) \
@@ -184,14 +134,26 @@ gst_cl_compute_row (GST_CL_BOTH, gst_cl_row row, gst_cl_units units, int y)
 #endif
 #ifdef GST_CL_MASKS_ROWS
   if ((uint) (y - gst_cl_n->first_row) >= gst_cl_n->n_rows) {
-    GST_CL_COMPUTE_UNITS (gst_cl_masked (GST_CL_ARGS, 0.f, x, y));
+    GST_CL_COMPUTE_UNITS (begin, end, gst_cl_masked (GST_CL_ARGS, 0.f, x, y));
   } else
 #endif
   {
 #if defined GST_CL_REACH || defined GST_CL_HAS_SEAMS
     const bool gst_cl_inside = true;
 #endif
-    GST_CL_COMPUTE_UNITS (GST_CL_HEAD (x));
+#ifdef GST_CL_REACH
+    /* The units that fill no vector go in a second turn, which overlaps the first. */
+    int spare = end - begin < 16 ? 0 : (end - begin) % 16;
+
+#pragma nounroll
+    for (int turn = 0; turn <= (spare > 0); turn++) {
+      int from = turn ? end - 16 : begin, to = turn ? end : end - spare;
+
+      GST_CL_COMPUTE_UNITS (from, to, GST_CL_HEAD (x));
+    }
+#else
+    GST_CL_COMPUTE_UNITS (begin, end, GST_CL_HEAD (x));
+#endif
   }
 #ifdef GST_CL_HAS_SEAMS
   /* The pixels on a seam are computed again, in full. Counting them is vectorised. */
@@ -226,9 +188,11 @@ gst_cl_compute_row (GST_CL_BOTH, gst_cl_row row, gst_cl_units units, int y)
     int count = dx ? units.whole : units.count, x = GST_CL_UNIT * units.first + dx;
     float4 pixels[GST_CL_CHUNK];
 
-    gst_cl_join_components (pixels, row[dx], count);
+    gst_cl_join_components (
+        pixels, &row[dx][0][GST_CL_LINE_START], GST_CL_LINE_START + GST_CL_CHUNK, count);
     GST_CL_USER_LOOPS
-    gst_cl_part_components (row[dx], pixels, count);
+    gst_cl_part_components (
+        &row[dx][0][GST_CL_LINE_START], GST_CL_LINE_START + GST_CL_CHUNK, pixels, count);
     for (int i = 0; i < count; i++)
       gst_cl_put (
           row[dx], i, gst_cl_tail (GST_CL_ARGS, gst_cl_get (row[dx], i), x + GST_CL_UNIT * i, y));

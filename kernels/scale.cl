@@ -23,20 +23,9 @@ gst_cl_scale_bilinear (GST_CL_INPUT, int2 pos, float2 ratio)
 }
 
 GST_CL_INLINE float4
-gst_cl_scale_bilinear_alpha (GST_CL_INPUT, int2 pos, int2 size, float2 ratio)
+gst_cl_scale_bilinear_alpha (GST_CL_INPUT, int2 pos, float2 ratio)
 {
-  gst_cl_span x = gst_cl_span_at ((pos.x + 0.5f) * ratio.x - 0.5f, size.x);
-  gst_cl_span y = gst_cl_span_at ((pos.y + 0.5f) * ratio.y - 0.5f, size.y);
-  float4 sum = -0.f;
-
-  sum = gst_cl_add_covered (
-      sum, GST_CL_FETCH_INSIDE (x.first, y.first), (1.f - x.share) * (1.f - y.share));
-  sum =
-      gst_cl_add_covered (sum, GST_CL_FETCH_INSIDE (x.second, y.first), x.share * (1.f - y.share));
-  sum =
-      gst_cl_add_covered (sum, GST_CL_FETCH_INSIDE (x.first, y.second), (1.f - x.share) * y.share);
-  sum = gst_cl_add_covered (sum, GST_CL_FETCH_INSIDE (x.second, y.second), x.share * y.share);
-  return gst_cl_uncover (sum);
+  return GST_CL_SAMPLE_COVERED ((pos.x + 0.5f) * ratio.x, (pos.y + 0.5f) * ratio.y);
 }
 
 typedef struct __attribute__ ((aligned (8))) {

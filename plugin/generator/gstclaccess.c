@@ -267,6 +267,23 @@ gst_cl_access_write_code_load (GString *text, const GstCLFrameKey *frame, const 
       (1U << format->depth) - 1, name, name, gst_cl_format_sample_bytes (format), format->shift);
 }
 
+/* For pixels of four bytes with alpha, defines GST_CL_SRC_CODES (word) as a float4 of their codes.
+ */
+void
+gst_cl_access_define_codes (GString *text, const GstCLFrameKey *frame)
+{
+  const gchar *unit = frame->encoding.format->planes[0];
+  guint shifts[4] = { 0 };
+
+  if (strlen (unit) != 4 || !strchr (unit, 'A') || frame->encoding.format->depth != 8)
+    return;
+  for (guint i = 0; i < 4; i++)
+    shifts[gst_cl_component_of (unit[i]) & 3] = 8 * i;
+  g_string_append (text, "#define GST_CL_SRC_CODES(word) (float4) (");
+  for (guint i = 0; i < 4; i++)
+    g_string_append_printf (text, "(int) (word >> %u & 255)%s", shifts[i], i < 3 ? ", " : ")\n");
+}
+
 void
 gst_cl_access_write_stores (GString *text, const GstCLFrameKey *frame, const gchar *name)
 {
@@ -307,4 +324,20 @@ gst_cl_access_write_args (GString *text, const GstCLFrameKey *frame, const gchar
     else
       g_string_append_printf (text, "gst_cl_%s, ", name);
   }
+}
+
+/* Defines MACRO_X and MACRO_Y as the frame's two GstCLChroma, and MACRO_IS_QUARTER. */
+void
+gst_cl_access_define_chroma (
+    GString *text, const gchar *macro, const GstCLFrameKey *frame, const gchar *name)
+{
+  g_string_append_printf (text, "#define %s_IS_QUARTER %d\n", macro,
+      frame->encoding.format && gst_cl_format_has_quarter_chroma (frame->encoding.format));
+  if (gst_cl_frame_key_is_generic (frame))
+    g_string_append_printf (text,
+        "#define %s_X gst_cl_n->%s.chroma_x\n#define %s_Y gst_cl_n->%s.chroma_y\n", macro, name,
+        macro, name);
+  else
+    g_string_append_printf (
+        text, "#define %s_X %d\n#define %s_Y %d\n", macro, frame->chroma_x, macro, frame->chroma_y);
 }

@@ -5,7 +5,7 @@
 
 #include "gstclaccess.h"
 #include "gstclinstruction.h"
-#include "gstclirregular.h"
+#include "gstclloop.h"
 
 #include <string.h>
 
@@ -18,13 +18,6 @@ typedef struct {
   guint n_instructions;
 } Generator;
 
-static void
-paste (GString *text, const gchar *file)
-{
-  g_string_append_printf (
-      text, "#line 1 \"%s\"\n%s#line 1 \"generated\"\n", file, gst_cl_builtin_read_file (file));
-}
-
 /* What the code calls one of the key's `others`. */
 static const gchar *
 other_name (guint index)
@@ -35,31 +28,16 @@ other_name (guint index)
   return names[index];
 }
 
-/* Defines MACRO_X and MACRO_Y as the frame's two GstCLChroma, and MACRO_IS_QUARTER. */
-static void
-define_chroma (GString *text, const gchar *macro, const GstCLFrameKey *frame, const gchar *name)
-{
-  g_string_append_printf (text, "#define %s_IS_QUARTER %d\n", macro,
-      frame->encoding.format && gst_cl_format_has_quarter_chroma (frame->encoding.format));
-  if (gst_cl_frame_key_is_generic (frame))
-    g_string_append_printf (text,
-        "#define %s_X gst_cl_n->%s.chroma_x\n#define %s_Y gst_cl_n->%s.chroma_y\n", macro, name,
-        macro, name);
-  else
-    g_string_append_printf (
-        text, "#define %s_X %d\n#define %s_Y %d\n", macro, frame->chroma_x, macro, frame->chroma_y);
-}
-
 /* Writes `gst_cl_NAME_load (x, dx, y)`. */
 static void
 write_load (GString *text, const GstCLFrameKey *frame, const gchar *name)
 {
   gst_cl_access_write_loads (text, frame, name);
-  define_chroma (text, "GST_CL_FRAME_CHROMA", frame, name);
+  gst_cl_access_define_chroma (text, "GST_CL_FRAME_CHROMA", frame, name);
   g_string_append_printf (text,
       "#define GST_CL_FRAME gst_cl_n->%s\n#define GST_CL_FRAME_CALL(what) gst_cl_%s_##what\n", name,
       name);
-  paste (text, "load.cl");
+  gst_cl_builtin_paste (text, "load.cl");
 }
 
 static void
@@ -108,42 +86,6 @@ write_parameters (GString *text, const GstCLKey *key)
       inputs->str, in_args->str, outputs->str, out_args->str);
 }
 
-static void
-write_loop_shape (GString *text, const GstCLKey *key)
-{
-  gboolean is_generic = gst_cl_frame_key_is_generic (&key->target);
-  const GstCLOp *gather = gst_cl_key_find (key, GST_CL_OP_GATHER);
-  gboolean reads_in_order = !gather && !gst_cl_key_find (key, GST_CL_OP_MOVE);
-  gboolean reads_one_pixel = !gather && key->n_others == 0;
-  gboolean in_pairs = key->target.chroma_x || (reads_in_order && key->source.chroma_x) ||
-      gst_cl_op_has (gather, GST_CL_OP_ON_MOSAIC);
-
-  define_chroma (text, "GST_CL_SRC_CHROMA", &key->source, "src");
-  define_chroma (text, "GST_CL_DST_CHROMA", &key->target, "dst");
-  g_string_append_printf (text,
-      "#define GST_CL_GENERIC %d\n#define GST_CL_FOR_CPU %d\n#define GST_CL_LOADS_PAIRS %d\n"
-      "#define GST_CL_SHARES_ROWS %d\n#define GST_CL_UNIT %d\n#define GST_CL_ITEM_ROWS %u\n",
-      is_generic, key->for_cpu, key->loads_pairs, key->shares_rows, in_pairs ? 2 : 1,
-      key->n_tiles > 0 ? 1 : key->item_rows);
-  g_string_append_printf (text,
-      "#define GST_CL_ONE_PIXEL %d\n#define GST_CL_ONLY_OWN_PIXEL %d\n"
-      "#define GST_CL_MANY_PIXELS %d\n#define GST_CL_DST_PACKED %s\n",
-      reads_one_pixel, reads_one_pixel && reads_in_order, gst_cl_op_has (gather, GST_CL_OP_WIDE),
-      is_generic ? "gst_cl_n->dst.is_packed"
-          : gst_cl_format_plane_is_subsampled (gst_cl_frame_key_format (&key->target), 0) ? "1"
-                                                                                          : "0");
-  g_string_append_printf (text, "#define GST_CL_TAKES_TURNS %d\n#define GST_CL_FEW_REGISTERS %d\n",
-      key->takes_turns, key->has_few_registers);
-  g_string_append_printf (
-      text, "#define GST_CL_N_TILES %u\n#define GST_CL_ON_CODES %d\n", key->n_tiles, key->on_codes);
-  g_string_append_printf (
-      text, "#define GST_CL_SAMPLES %d\n", gst_cl_op_has (gather, GST_CL_OP_SAMPLES));
-  g_string_append_printf (text, "#define GST_CL_GO_TO_ITEM %s\n",
-      key->target.is_tensor
-          ? "gst_cl_dst += (size_t) gst_cl_item * gst_cl_n->item_rows * gst_cl_n->dst.stride[0]"
-          : "");
-}
-
 /* Writes the code of the built-in operations or of the users', each piece once. */
 static void
 write_op_code (GString *text, const GstCLKey *key, gboolean users)
@@ -159,7 +101,7 @@ write_op_code (GString *text, const GstCLKey *key, gboolean users)
       g_string_append_printf (text, "%s;\n", op->user->prototype);
     } else if ((op->user != NULL) == users) {
       if (users && g_hash_table_add (written, "pixel.cl"))
-        paste (text, "pixel.cl");
+        gst_cl_builtin_paste (text, "pixel.cl");
       if (g_hash_table_add (written, op->library))
         g_string_append (text, op->library);
       if (op->user)
@@ -252,8 +194,10 @@ write_user_loops (Generator *generator)
     g_string_prepend (loops, loop);
     end = i;
   }
-  if (loops->len > 0)
+  if (loops->len > 0) {
     g_string_append_printf (generator->text, "#define GST_CL_USER_LOOPS%s\n", loops->str);
+    gst_cl_builtin_paste (generator->text, "vectors.cl");
+  }
   return end;
 }
 
@@ -320,32 +264,6 @@ write_other_inputs (GString *text, const GstCLKey *key, GstCLEncoding space)
   g_string_append (text, "  return c;\n}\n");
 }
 
-/* Says what the tiles hold: a gather's result has no more than its input has. */
-static void
-define_tiles (GString *text, const GstCLKey *key)
-{
-  const GstCLFormat *in = key->source.encoding.format;
-  guint i = 0;
-
-  for (; !gst_cl_op_is (key->steps[i].op, GST_CL_OP_GATHER); i++)
-    in = key->steps[i].out.format;
-
-  gboolean has_color = gst_cl_format_n_colors (in) > 1;
-  for (; i < key->n_steps && gst_cl_op_is (key->steps[i].op, GST_CL_OP_GATHER); i++)
-    has_color |= !gst_cl_op_has (key->steps[i].op, GST_CL_OP_ANY_SPACE) ||
-        (i + 1 < key->n_steps && gst_cl_format_n_colors (key->steps[i].out.format) > 1);
-  g_string_append_printf (text,
-      "#define GST_CL_TILE_COLUMNS %d\n#define GST_CL_TILE_ROWS %d\n"
-      "#define GST_CL_TILE_HAS_COLOR %d\n#define GST_CL_TILE_HAS_ALPHA %d\n#define "
-      "GST_CL_TILE_IS_COVERED %d\n"
-      "#define GST_CL_FILL_ROWS %u\n#define GST_CL_FOR_EACH_TILE(what)",
-      GST_CL_TILE_COLUMNS (key->for_cpu), GST_CL_ITEM_ROWS, has_color, gst_cl_format_has_alpha (in),
-      gst_cl_op_has (key->steps[i - 1].op, GST_CL_OP_COVERS), key->item_rows);
-  for (guint tile = 0; tile < key->n_tiles; tile++)
-    g_string_append_printf (text, " what (%u)", tile);
-  g_string_append_c (text, '\n');
-}
-
 /* Writes `gst_cl_tile_pixel (tile, x, dx, y)`. Tile n is filled by the instructions from
  * `starts[n]` up to the next start. */
 static void
@@ -388,10 +306,10 @@ write_instructions (GString *text, const GstCLKey *key)
   write_chain (&generator, "gathered", 0, starts[1]);
   g_string_append_printf (text, "#define GST_CL_GATHERS_SOURCE %d\n", starts[1] == 0);
   if (key->n_tiles > 0) {
-    define_tiles (text, key);
-    paste (text, "tiles.cl");
+    gst_cl_loop_define_tiles (text, key);
+    gst_cl_builtin_paste (text, "tiles.cl");
   }
-  paste (text, "gather.cl");
+  gst_cl_builtin_paste (text, "gather.cl");
   if (key->n_tiles > 0)
     write_tile_pixel (&generator, starts + n_gathers - key->n_tiles, key->n_tiles);
 
@@ -420,80 +338,6 @@ write_instructions (GString *text, const GstCLKey *key)
     write_shortcuts (&generator, end);
 }
 
-/* Whether each chroma sample of the target can be made from any one of its pixels. */
-static gboolean
-keeps_grids (const GstCLKey *key)
-{
-  const GstCLFrameKey *in = &key->source, *out = &key->target;
-  gboolean keeps = out->chroma_x == GST_CL_CHROMA_REPEATED &&
-      out->chroma_y <= GST_CL_CHROMA_REPEATED && in->chroma_x == out->chroma_x &&
-      in->chroma_y == out->chroma_y && !gst_cl_format_has_quarter_chroma (in->encoding.format);
-
-  for (guint i = 0; keeps && i < key->n_steps; i++)
-    keeps = key->steps[i].out.format->model == GST_CL_MODEL_YUV &&
-        (!key->steps[i].op || gst_cl_op_has (key->steps[i].op, GST_CL_OP_KEEPS_GRIDS));
-  return keeps;
-}
-
-/* Whether kernels/loop-direct.cl can make the pass, and is the faster loop for it. */
-static gboolean
-stores_directly (const GstCLKey *key)
-{
-  const GstCLOp *gather = gst_cl_key_find (key, GST_CL_OP_GATHER);
-  gboolean can = key->for_cpu && !key->in_place && key->n_tiles == 0;
-
-  for (guint i = 0; can && i < key->n_steps; i++) {
-    const GstCLOp *op = key->steps[i].op;
-
-    can = !op || !(op->user || gst_cl_op_has (op, GST_CL_OP_MASKS));
-  }
-  if (key->target.chroma_x != GST_CL_CHROMA_FULL)
-    return can && keeps_grids (key);
-  /* This makes a map, and reads nothing. */
-  if (key->source.access == GST_CL_ACCESS_BLANK)
-    return can && gst_cl_op_has (gather, GST_CL_OP_SAMPLES);
-  /* Pixels of three bytes are stored faster by a loop that does nothing else. */
-  return can && gst_cl_op_has (gather, GST_CL_OP_ALTERNATES) &&
-      gst_cl_format_unit_bytes (key->target.encoding.format, 0) != 3;
-}
-
-static void
-write_loop (GString *text, const GstCLKey *key)
-{
-  if (gst_cl_key_works_in_groups (key)) {
-    paste (text, "loop-group.cl");
-    return;
-  }
-  if (key->on_codes) {
-    const gchar *unit = key->target.encoding.format->planes[0], *padding = strchr (unit, 'x');
-
-    g_string_append_printf (text, "#define GST_CL_PIXEL_BYTES %zu\n#define GST_CL_PADDING %uu\n",
-        strlen (unit), padding ? 255U << 8 * (padding - unit) : 0);
-    paste (text, "loop-codes.cl");
-    return;
-  }
-  if (gst_cl_frame_key_is_irregular (&key->target)) {
-    g_string_append_printf (text, "#define GST_CL_DST_UNIT_PIXELS %u\n",
-        gst_cl_format_unit_pixels (key->target.encoding.format, 0));
-    paste (text, "loop-irregular.cl");
-    gst_cl_irregular_write_store (text, key->target.encoding.format);
-    return;
-  }
-  gst_cl_access_write_stores (text, &key->target, "dst");
-  if (key->for_cpu)
-    g_string_append_printf (text, "#define GST_CL_DST_UNIT_BYTES %u\n",
-        gst_cl_format_unit_bytes (key->target.encoding.format, 0));
-  if (stores_directly (key)) {
-    g_string_append_printf (text, "#define GST_CL_ALTERNATES %d\n",
-        gst_cl_op_has (gst_cl_key_find (key, GST_CL_OP_GATHER), GST_CL_OP_ALTERNATES));
-    paste (text, "loop-direct.cl");
-    return;
-  }
-  paste (text, key->for_cpu ? "loop-cpu.cl" : "loop-gpu.cl");
-  if (key->n_tiles > 0)
-    paste (text, key->for_cpu ? "loop-tiles-cpu.cl" : "loop-tiles-gpu.cl");
-}
-
 static gchar *
 options_of (const GstCLKey *key)
 {
@@ -513,25 +357,29 @@ gst_cl_generate (const GstCLKey *key, gchar **options)
   GString *text = g_string_new (NULL);
 
   write_parameters (text, key);
-  write_loop_shape (text, key);
+  gst_cl_loop_define_shape (text, key);
   g_string_append_printf (text, "#define GST_CL_USES_FMA %d\n", key->uses_fma);
-  paste (text, "prelude.cl");
-  paste (text, "chroma.cl");
+  gst_cl_builtin_paste (text, "prelude.cl");
+  gst_cl_builtin_paste (text, "group.cl");
+  gst_cl_builtin_paste (text, "reading.cl");
+  gst_cl_builtin_paste (text, "chroma.cl");
   if (gst_cl_frame_key_is_generic (&key->source))
-    paste (text, "generic.cl");
+    gst_cl_builtin_paste (text, "generic.cl");
   if (gst_cl_frame_key_is_generic (&key->source) &&
       (key->source.access == GST_CL_ACCESS_IMAGE || key->target.access == GST_CL_ACCESS_IMAGE))
-    paste (text, "generic-images.cl");
+    gst_cl_builtin_paste (text, "generic-images.cl");
   write_load (text, &key->source, "src");
-  if (key->loads_pairs)
+  if (key->loads_pairs) {
     gst_cl_access_write_pair_loads (text, &key->source, "src");
+    gst_cl_access_define_codes (text, &key->source);
+  }
   if (key->n_steps > 0 && gst_cl_op_has (key->steps[0].op, GST_CL_OP_ON_MOSAIC))
     gst_cl_access_write_code_load (text, &key->source, "src");
   for (guint i = 0; i < key->n_others; i++)
     write_load (text, &key->others[i], other_name (i));
   write_op_code (text, key, FALSE);
   write_instructions (text, key);
-  write_loop (text, key);
+  gst_cl_loop_write (text, key);
   write_op_code (text, key, TRUE);
   *options = options_of (key);
   return g_string_free (text, FALSE);

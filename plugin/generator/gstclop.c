@@ -114,6 +114,14 @@ gst_cl_builtin_read_file (const gchar *file)
   return g_bytes_get_data (bytes, NULL);
 }
 
+/* Appends it to a program, so that messages name the file. */
+void
+gst_cl_builtin_paste (GString *text, const gchar *file)
+{
+  g_string_append_printf (
+      text, "#line 1 \"%s\"\n%s#line 1 \"generated\"\n", file, gst_cl_builtin_read_file (file));
+}
+
 const GstCLOp *
 gst_cl_builtin_get_op (GstCLBuiltin *builtin)
 {

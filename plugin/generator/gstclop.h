@@ -1,7 +1,7 @@
 /* An operation is an OpenCL C function on float4 colour that knows nothing of format or storage.
  * What it is given follows from the names of its parameters:
  *
- *   GST_CL_INPUT    lets it read pixels, with the macros at the end of kernels/prelude.cl
+ *   GST_CL_INPUT    lets it read pixels, with the macros of kernels/reading.cl
  *   GST_CL_GROUP    for GST_CL_OP_IN_GROUPS: gives it `result` and `shared`
  *   float4 c        the first input's pixel at `pos`
  *   int2 pos        the position in the output
@@ -64,7 +64,7 @@ typedef enum {
   /* A move that reads a column of its input for a row of its output. */
   GST_CL_OP_TRANSPOSES = 1 << 11,
   /* A gather that makes a table, such as a histogram, and returns nothing. A group of work-items
-   * runs it together for each row, which is pos.y. kernels/prelude.cl has the macros for that. No
+   * runs it together for each row, which is pos.y. kernels/group.cl has the macros for that. No
    * step can be fused after it, so its node must be stored. */
   GST_CL_OP_IN_GROUPS = 1 << 12,
   /* A gather with a reach that only chooses among its taps, for each component. It is written for
@@ -160,6 +160,7 @@ typedef struct {
 } GstCLBuiltin;
 
 const gchar *gst_cl_builtin_read_file (const gchar *file);
+void gst_cl_builtin_paste (GString *text, const gchar *file);
 const GstCLOp *gst_cl_builtin_get_op (GstCLBuiltin *builtin);
 
 GstCLOp *gst_cl_op_new (

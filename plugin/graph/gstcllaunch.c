@@ -35,7 +35,7 @@ add_objects (Launch *launch, GstCLStorage *storage, guint count)
         storage ? &storage->objects[storage->objects[i] ? i : 0] : &(cl_mem){ NULL });
 }
 
-/* Follows a pass's numbers. kernels/prelude.cl promises a group so much. */
+/* Follows a pass's numbers. kernels/group.cl promises a group so much. */
 static void
 add_shared_memory (Launch *launch, const GstCLKey *key, gsize tile_bytes)
 {

@@ -179,7 +179,8 @@ gst_cl_step_get_words (const GstCLStep *step, GstCLFrameTime time, guint32 *word
   return step->op->n_words;
 }
 
-/* Whether it needs no floats as a pass of its own. A GPU's loop takes words, and several rows. */
+/* Whether it needs no floats as a pass of its own. A GPU's loop takes words, and several rows.
+ * Intel's compiler would keep a large square of integers in memory. */
 gboolean
 gst_cl_step_works_on_codes (const GstCLStep *step, const GstCLContext *context)
 {
@@ -192,5 +193,6 @@ gst_cl_step_works_on_codes (const GstCLStep *step, const GstCLContext *context)
       (gst_cl_op_has (step->op, GST_CL_OP_ANY_SPACE) ||
           (format->model != GST_CL_MODEL_YUV && !in.color.limited_range)) &&
       (context->loops_over_rows ||
-          (gst_cl_format_unit_bytes (format, 0) == 4 && step->in.height >= 2 * GST_CL_ITEM_ROWS));
+          (gst_cl_format_unit_bytes (format, 0) == 4 && step->in.height >= 2 * GST_CL_ITEM_ROWS &&
+              (step->taps <= 9 || !(context->traits & GST_CL_DRIVER_FEW_REGISTERS))));
 }
