@@ -74,11 +74,8 @@ gst_cl_mix_covered (float4 a, float4 b, float4 c, float4 d, float across, float 
 }
 
 GST_CL_INLINE float4
-gst_cl_sample_covered (GST_CL_INPUT, float x, float y)
+gst_cl_sample_covered (GST_CL_INPUT, gst_cl_span across, gst_cl_span down)
 {
-  gst_cl_span across = gst_cl_span_at (x - 0.5f, gst_cl_n->gathered_width);
-  gst_cl_span down = gst_cl_span_at (y - 0.5f, gst_cl_n->gathered_height);
-
 #if defined GST_CL_SRC_CODES && GST_CL_GATHERS_SOURCE
   /* Codes are mixed as they are, and scaled once. */
   uint at = (uint) down.first * gst_cl_n->src.stride[0] + across.first * 4u;

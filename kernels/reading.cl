@@ -10,9 +10,9 @@ GST_CL_INLINE float4 gst_cl_gathered (GST_CL_INPUT, int x, int dx, int y);
 GST_CL_INLINE float4 gst_cl_fetch (GST_CL_INPUT, int x, int dx, int y);
 GST_CL_INLINE float4 gst_cl_sample (GST_CL_INPUT, float x, float y);
 
-/* A sample whose colours are weighted by alpha. */
-#define GST_CL_SAMPLE_COVERED(x, y) gst_cl_sample_covered (GST_CL_ARGS, x, y)
-GST_CL_INLINE float4 gst_cl_sample_covered (GST_CL_INPUT, float x, float y);
+/* A sample between two spans, whose colours are weighted by alpha. */
+#define GST_CL_SAMPLE_COVERED(across, down) gst_cl_sample_covered (GST_CL_ARGS, across, down)
+GST_CL_INLINE float4 gst_cl_sample_covered (GST_CL_INPUT, gst_cl_span across, gst_cl_span down);
 
 /* How a gather with GST_CL_OP_COVERS adds a tap to its sum. A tile holds pixels that are weighted
  * by alpha already. With `is_inside` the position needs no clamp. */

@@ -23,9 +23,23 @@ gst_cl_scale_bilinear (GST_CL_INPUT, int2 pos, float2 ratio)
 }
 
 GST_CL_INLINE float4
-gst_cl_scale_bilinear_alpha (GST_CL_INPUT, int2 pos, float2 ratio)
+gst_cl_scale_bilinear_alpha (GST_CL_INPUT, int2 pos, int2 size, float2 ratio)
 {
-  return GST_CL_SAMPLE_COVERED ((pos.x + 0.5f) * ratio.x, (pos.y + 0.5f) * ratio.y);
+  return GST_CL_SAMPLE_COVERED (gst_cl_span_at ((pos.x + 0.5f) * ratio.x - 0.5f, size.x),
+      gst_cl_span_at ((pos.y + 0.5f) * ratio.y - 0.5f, size.y));
+}
+
+/* The same with each column's span from a table: all first columns, and then all shares. A CPU's
+ * loads then need not wait for that arithmetic. */
+GST_CL_INLINE float4
+gst_cl_scale_bilinear_listed (
+    GST_CL_INPUT, int2 pos, int2 size, float2 ratio, global const float *spans, int count)
+{
+  int first = ((global const int *) spans)[pos.x];
+
+  return GST_CL_SAMPLE_COVERED (
+      ((gst_cl_span){ first, first + (size.x > 1), (spans + count)[pos.x] }),
+      gst_cl_span_at ((pos.y + 0.5f) * ratio.y - 0.5f, size.y));
 }
 
 typedef struct __attribute__ ((aligned (8))) {

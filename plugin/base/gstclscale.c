@@ -10,6 +10,8 @@ static GstCLBuiltin bilinear = { "scale.cl", "gst_cl_scale_bilinear",
   { GST_CL_OP_GATHER, AS_STORED | GST_CL_OP_SAMPLES, 10, 4 } };
 static GstCLBuiltin bilinear_alpha = { "scale.cl", "gst_cl_scale_bilinear_alpha",
   { GST_CL_OP_GATHER, AS_STORED, 16, 4 } };
+static GstCLBuiltin bilinear_listed = { "scale.cl", "gst_cl_scale_bilinear_listed",
+  { GST_CL_OP_GATHER, AS_STORED, 16, 4 } };
 static GstCLBuiltin one_axis = { "scale.cl", "gst_cl_scale_axis",
   { GST_CL_OP_GATHER, AS_STORED | GST_CL_OP_WIDE | GST_CL_OP_COVERS, 20 } };
 static GstCLBuiltin border = { "border.cl", "gst_cl_border",
@@ -91,6 +93,15 @@ add_axes (GstCLPlan *plan, GstCLScaleMethod method, const GstCLFrameInfo *out, G
 }
 
 static gboolean
+list_spans (const GstCLPlan *plan, GstCLStep *step, GError **error)
+{
+  g_autoptr (GBytes) spans = gst_cl_taps_new_spans (step->in.width, step->out.width);
+
+  GST_CL_STEP_SET (step, "count", step->out.width);
+  return gst_cl_plan_set_table (plan, step, "spans", spans, error);
+}
+
+static gboolean
 add_scale (GstCLPlan *plan, GstCLScaleMethod method, const GstCLFrameInfo *out, GError **error)
 {
   const GstCLFrameInfo *in = gst_cl_plan_get_frame (plan);
@@ -113,8 +124,15 @@ add_scale (GstCLPlan *plan, GstCLScaleMethod method, const GstCLFrameInfo *out, 
   } else {
     /* Where alpha is dropped, the colour under it shows, and must scale as colour does. */
     gboolean weigh = gst_cl_format_has_alpha (in->format) && gst_cl_format_has_alpha (out->format);
+    gboolean lists = weigh && plan->common->client->context->loops_over_rows;
 
-    step = gst_cl_plan_add (plan, weigh ? &bilinear_alpha : &bilinear, out);
+    step = gst_cl_plan_add (plan,
+        lists       ? &bilinear_listed
+            : weigh ? &bilinear_alpha
+                    : &bilinear,
+        out);
+    if (lists && !list_spans (plan, step, error))
+      return FALSE;
   }
   GST_CL_STEP_SET (step, "ratio", across_ratio, down_ratio);
   return TRUE;

@@ -81,6 +81,25 @@ gst_cl_taps_new (GstCLScaleMethod method, gint in, gint out, gboolean fields, gu
   return g_bytes_new_take (taps, (gsize) count * out * sizeof *taps);
 }
 
+/* For bilinear scaling: the left one of each output's two pixels, and then the right one's share.
+ */
+GBytes *
+gst_cl_taps_new_spans (gint in, gint out)
+{
+  union {
+    gint32 first;
+    gfloat share;
+  } *spans = g_malloc_n (2 * (gsize) out, sizeof *spans);
+
+  for (gint i = 0; i < out; i++) {
+    gdouble position = CLAMP ((i + 0.5) * in / out - 0.5, 0, in - 1);
+
+    spans[i].first = MAX (MIN ((gint) position, in - 2), 0);
+    spans[out + i].share = (gfloat) (position - spans[i].first);
+  }
+  return g_bytes_new_take (spans, 2 * (gsize) out * sizeof *spans);
+}
+
 /* The filter's weights at GST_CL_FILTER_STEPS distances to a pixel, from 0 to past *radius. */
 GBytes *
 gst_cl_taps_sample_filter (GstCLScaleMethod method, gdouble *radius)

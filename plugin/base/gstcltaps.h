@@ -14,6 +14,7 @@ typedef enum {
 
 GBytes *gst_cl_taps_new (
     GstCLScaleMethod method, gint in, gint out, gboolean fields, guint *n_taps);
+GBytes *gst_cl_taps_new_spans (gint in, gint out);
 
 #define GST_CL_FILTER_STEPS 256
 

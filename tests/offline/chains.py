@@ -168,7 +168,7 @@ OTHERS = [
     Chain("live images", "NV12" + SMALL, GAIN, is_live=True, storage="image"),
     Chain("a CPU's map", "NV12" + SMALL, "clundistort model=equirectangular", kind="cpu"),
     Chain("a CPU's grids", "NV12" + SMALL, "cldeinterlace mode=interlaced", kind="cpu"),
-    Chain("a CPU's tiles", "RGBA" + SMALL, f"clblur ! clmorph ! {GAIN} ! clblur", kind="cpu"),
+    Chain("a CPU's tiles", "RGBA" + SMALL, f"clblur ! clmorph ! {GAIN} ! clconvert{SMALLER}", kind="cpu"),
     Chain("images", "NV12" + SMALL, "clblur", storage="image"),
     Chain(
         "images of halves", "NV12" + SMALL, "clfilter format=RGBA_F16LE pixel=c*=2", False, "image"
