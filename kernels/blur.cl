@@ -22,8 +22,11 @@ gst_cl_blur (GST_CL_INPUT, int2 pos, const int2 axis, const int unrolled, const 
     weight *= (GST_CL_FOR_CPU & (k > radius)) ? 0.f : ratio;
     ratio *= fall * fall;
     total += 2.f * weight;
-    /* In pairs, the chain of sums that must wait for each other is half as long. */
-    sum = gst_cl_add_scaled (sum, GST_CL_TAP (GST_CL_TAP (-0.f, -k, 1.f), k, 1.f), weight);
+    /* A CPU would wait for each sum in turn. In pairs there are half as many. */
+    if (GST_CL_FOR_CPU)
+      sum = gst_cl_add_scaled (sum, GST_CL_TAP (GST_CL_TAP (-0.f, -k, 1.f), k, 1.f), weight);
+    else
+      sum = GST_CL_TAP (GST_CL_TAP (sum, -k, weight), k, weight);
   }
 #undef GST_CL_TAP
 

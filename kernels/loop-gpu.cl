@@ -20,9 +20,6 @@ gst_cl_make_item (GST_CL_BOTH, int u, int v)
   int height = gst_cl_n->dst.height;
   float4 c[GST_CL_ITEM_ROWS];
 
-  if (x >= gst_cl_n->dst.width || y >= height)
-    return;
-
   /* The compiler finds what rows share only if they plainly follow each other. So the last
    * work-item starts higher up, or else takes its rows one by one. */
   int top = GST_CL_SHARES_ROWS ? min (y, height - GST_CL_ITEM_ROWS) : y;
@@ -52,9 +49,6 @@ gst_cl_make_item (GST_CL_BOTH, int u, int v)
   int width = gst_cl_n->dst.width, height = gst_cl_n->dst.height;
   float4 chroma = 0.f;
 
-  if (u >= gst_cl_n->dst.chroma_width || v >= gst_cl_n->dst.chroma_height)
-    return;
-
 #pragma nounroll
   for (int tap = 0; tap < GST_CL_TAPS_Y * GST_CL_TAPS_X; tap++) {
     int i = tap % GST_CL_TAPS_X, x = gst_cl_tap_position (u, i, GST_CL_DST_CHROMA_X);
@@ -81,9 +75,6 @@ gst_cl_make_item (GST_CL_BOTH, int u, int v)
   /* Two pixels share their taps of a tile only if they plainly follow each other. */
   const bool in_order = (GST_CL_N_TILES > 0) & (GST_CL_TAPS_X == 2);
   int left = min (2 * u, width - 2);
-
-  if (u >= gst_cl_n->dst.chroma_width || v >= gst_cl_n->dst.chroma_height)
-    return;
 
   GST_CL_UNROLL
   for (int j = 0; j < GST_CL_TAPS_Y; j++) {
@@ -125,7 +116,9 @@ kernel void
 gst_cl_pass (GST_CL_KERNEL_PARAMETERS)
 {
   GST_CL_BEGIN;
+  int u = get_global_id (0), v = get_global_id (1);
 
-  gst_cl_make_item (GST_CL_BOTH_ARGS, get_global_id (0), get_global_id (1));
+  if (u < gst_cl_n->dst.chroma_width && v * GST_CL_ITEM_ROWS < gst_cl_n->dst.chroma_height)
+    gst_cl_make_item (GST_CL_BOTH_ARGS, u, v);
 }
 #endif

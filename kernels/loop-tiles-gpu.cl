@@ -59,8 +59,12 @@ gst_cl_pass (GST_CL_KERNEL_PARAMETERS, local float4 *shared)
 #undef GST_CL_FILL
 
   GST_CL_FOR_EACH (i, (width + sub_x) >> sub_x) {
+    int v = y >> sub_y;
+
+    /* Since there is a first row, what the rows have in common is done before the loop. */
 #pragma nounroll
-    for (int v = y >> sub_y; v < (y + GST_CL_TILE_ROWS) >> sub_y; v++)
+    do
       gst_cl_make_item (GST_CL_BOTH_ARGS, (x >> sub_x) + i, v);
+    while (++v < min ((y + GST_CL_TILE_ROWS) >> sub_y, gst_cl_n->dst.chroma_height));
   }
 }

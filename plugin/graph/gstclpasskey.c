@@ -122,13 +122,18 @@ shares_taps (const GstCLStep *gather)
       gather->footprint.down - gather->footprint.up < 2 * gather->taps;
 }
 
+/* A user's code may be of any size, and before a gather it is there once for each tap. */
 static gboolean
-has_few_loads (const GstCLStep *gather)
+has_few_loads (const GstCLPass *pass, const GstCLStep *gather)
 {
-  return !gather ||
-      (!gather->op->user && gather->op->traits.n_inputs == 1 && gather->taps > 1 &&
-          gather->taps <=
-              (gst_cl_op_has (gather->op, GST_CL_OP_HAS_REACH) ? FEW_NEAR_TAPS : FEW_TAPS));
+  if (!gather)
+    return TRUE;
+  for (guint i = 0; i < pass->n_nodes; i++) {
+    if (pass->nodes[i]->step->op && pass->nodes[i]->step->op->user)
+      return FALSE;
+  }
+  return gather->op->traits.n_inputs == 1 && gather->taps > 1 &&
+      gather->taps <= (gst_cl_op_has (gather->op, GST_CL_OP_HAS_REACH) ? FEW_NEAR_TAPS : FEW_TAPS);
 }
 
 /* Where a pixel takes few loads, several rows keep more of them under way, and share the work of
@@ -137,8 +142,7 @@ static void
 choose_rows (const GstCLPass *pass, GstCLKey *key)
 {
   const GstCLStep *gather = find_first_gather (pass);
-  gboolean is_light = key->on_codes || key->source.access == GST_CL_ACCESS_WORDS;
-  gint rows = GST_CL_ITEM_ROWS << is_light;
+  gint rows = GST_CL_ITEM_ROWS << key->on_codes;
 
   if (key->n_tiles > 0) {
     key->shares_rows = shares_taps (gather);
@@ -147,7 +151,7 @@ choose_rows (const GstCLPass *pass, GstCLKey *key)
       !gst_cl_frame_key_is_irregular (&key->target) && !gst_cl_key_works_in_groups (key)) {
     key->shares_rows = (key->on_codes || shares_taps (gather)) && !pass->in_place &&
         pass->target.info.height >= rows;
-    key->item_rows = key->shares_rows || has_few_loads (gather) ? rows : 1;
+    key->item_rows = key->shares_rows || has_few_loads (pass, gather) ? rows : 1;
   }
 }
 
