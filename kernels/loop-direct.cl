@@ -39,7 +39,8 @@
 #define GST_CL_REACH 0
 #endif
 
-/* `row` is one of the grid's. Unless the unit `is_whole`, it has no second pixel. */
+/* `row` is one of the grid's. Unless the unit `is_whole`, it has no second pixel, but a
+ * packed format has room for one. */
 GST_CL_INLINE void
 gst_cl_make_unit (GST_CL_KERNEL_PARAMETERS, int gst_cl_item, bool gst_cl_inside, int grid, int unit,
     int row, bool is_whole)
@@ -51,7 +52,7 @@ gst_cl_make_unit (GST_CL_KERNEL_PARAMETERS, int gst_cl_item, bool gst_cl_inside,
 
   if (grid != GST_CL_CHROMA_GRID)
     gst_cl_dst_full (GST_CL_OUT, x, y, c);
-  if (grid == GST_CL_BOTH_GRIDS)
+  if ((grid == GST_CL_BOTH_GRIDS) & (is_whole | GST_CL_DST_PACKED))
     gst_cl_dst_full (GST_CL_OUT, x + 1, y, gst_cl_head (GST_CL_ARGS, x + is_whole, 0, y));
   if (grid != GST_CL_FULL_GRID)
     gst_cl_dst_chroma (GST_CL_OUT, unit, row, c);

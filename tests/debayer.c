@@ -111,7 +111,7 @@ GST_START_TEST (every_pattern_and_depth_follows_the_filters)
     gboolean malvar;
   } runs[] = { { "bggr", 8, TRUE }, { "rggb", 10, TRUE }, { "grbg", 12, TRUE },
     { "gbrg", 14, TRUE }, { "rggb", 16, FALSE }, { "grbg", 8, FALSE } };
-  GstVideoInfo info = video_info ("RGBA64_LE", 37, 13, NULL), out;
+  GstVideoInfo info = video_info ("RGBA64_LE", 141, 35, NULL), out;
   g_autoptr (GstBuffer) noise = noise_frame (&info, 1);
   g_autoptr (Picture) scene = picture_read (&info, noise, CHROMA_SITED);
   g_autoptr (Rig) rig = rig_new ("cldebayer name=it");

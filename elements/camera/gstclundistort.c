@@ -286,8 +286,8 @@ new_map (const GstCLPlan *plan, const GstCLStep *view, const GstCLFrameInfo *map
   return gst_cl_measure_run (plan, step, blank);
 }
 
-/* Takes over `view`. A GPU works out where a pixel lies sooner than it could read that. A CPU does
- * not, so there the view's step makes two maps, which last as long as the plan. */
+/* Takes over `view`. A CPU reads where a pixel lies sooner than it can work that out, so there
+ * the view's step makes two maps, which last as long as the plan. */
 static GstCLStep *
 add_view (GstCLPlan *plan, GstCLStep *view, GstCLScaleMethod method, gboolean is_sphere)
 {

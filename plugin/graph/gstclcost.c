@@ -87,7 +87,8 @@ estimate (const GstCLPass *pass, const GstCLContext *context)
     const GstCLOp *op = step->op;
 
     if (!op ||
-        (!gst_cl_op_has (op, GST_CL_OP_ANY_SPACE) && step->in.format->model == GST_CL_MODEL_YUV))
+        (!(op->traits.flags & (GST_CL_OP_ANY_SPACE | GST_CL_OP_YUV)) &&
+            step->in.format->model == GST_CL_MODEL_YUV))
       work += op ? 2 * CONVERT : CONVERT;
     if (!op)
       continue;

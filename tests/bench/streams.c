@@ -115,12 +115,23 @@ compare_numbers (gconstpointer a, gconstpointer b)
       (*(const gdouble *) a < *(const gdouble *) b);
 }
 
+/* Any bytes are a picture in the formats here. noise_frame() takes many seconds over v210. */
+static GstBuffer *
+random_bytes (gsize size)
+{
+  guint32 *words = g_new (guint32, size / 4 + 1);
+
+  for (gsize i = 0; i <= size / 4; i++)
+    words[i] = g_random_int ();
+  return gst_buffer_new_wrapped (words, size);
+}
+
 /* The pipelines are left paused, with their device open. The process soon ends. */
 Load
 run_streams (Streams streams)
 {
   GstVideoInfo info = shape_info (streams.in);
-  GstBuffer *picture = noise_frame (&info, 1);
+  GstBuffer *picture = random_bytes (info.size);
   Stream *all = g_new0 (Stream, streams.count);
   g_autofree gint *before = g_new (gint, streams.count);
   Load load = { .least_fps = G_MAXDOUBLE };
