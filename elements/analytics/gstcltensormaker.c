@@ -38,7 +38,7 @@ gst_cl_tensor_maker_class_init (gpointer klass)
       klass, "pad-value", "The grey of the padding, before mean and std", 0, 255, 114);
   gst_cl_class_add_scale_method (klass);
   gst_cl_class_add_boolean (
-      klass, "from-regions", "Make an item of each region, not of the frame", FALSE);
+      klass, "from-regions", "Take a picture from each region, not the whole frame", FALSE);
   gst_cl_class_add_labels (klass);
 }
 

@@ -57,9 +57,8 @@ GParamSpec *
 gst_cl_common_new_stats_pspec (void)
 {
   return g_param_spec_boxed ("stats", "Statistics",
-      "The context's uploads, downloads, launches, allocations, builds and bytes across the bus, "
-      "and "
-      "its device",
+      "The device in use, and its counts of uploads, downloads, kernel runs, allocations, builds "
+      "and bytes across the bus",
       GST_TYPE_STRUCTURE, G_PARAM_READABLE | G_PARAM_STATIC_STRINGS);
 }
 

@@ -32,7 +32,7 @@ template <typename Frame>
 gdouble
 time_job (const gchar *operation)
 {
-  constexpr bool on_host = std::is_same_v<Frame, cv::Mat>;
+  constexpr bool on_host = std::is_same<Frame, cv::Mat>::value;
   const cv::Size size (1920, 1080), smaller (1280, 720);
   const cv::Matx33d homography (1.1, 0.1, -90, 0.05, 1.1, -90, 0.00002, 0.00003, 1);
   Frame in (size, CV_8UC4), nv12 (1620, 1920, CV_8UC1), yuy2 (size, CV_8UC2), deep (size, CV_16UC1);

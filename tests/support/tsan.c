@@ -28,6 +28,16 @@ RELEASE (g_object_unref, void)
 RELEASE (gst_object_unref, void)
 RELEASE (gst_mini_object_unref, GstMiniObject)
 
+gboolean
+g_mutex_trylock (GMutex *lock)
+{
+  gboolean is_held = REAL (g_mutex_trylock) (lock);
+
+  if (is_held)
+    __tsan_acquire (lock);
+  return is_held;
+}
+
 void
 g_cond_wait (GCond *cond, GMutex *lock)
 {
