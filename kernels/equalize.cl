@@ -142,14 +142,28 @@ gst_cl_equalize_curve (GST_CL_INPUT, GST_CL_GROUP, int2 pos, global const float 
   }
 }
 
+/* Between the entry `at` and the next. */
+GST_CL_INLINE float
+gst_cl_read_curve (global const float *at, float share)
+{
+#if GST_CL_FOR_CPU
+  gst_cl_pair bits = gst_cl_load_pair ((global const uchar *) at, 4);
+  float first = as_float (bits.left), second = as_float (bits.right);
+#else
+  float first = at[0], second = at[1];
+#endif
+
+  return first + (second - first) * share;
+}
+
 /* Between the curves of two tiles in a row, from the entry `i` of the first. */
 GST_CL_INLINE float
 gst_cl_read_curves (global const float *row, uint i, gst_cl_span level, gst_cl_span x)
 {
   global const float *left = row + i, *right = row + (x.second - x.first) * GST_CL_LEVELS + i;
-  float own = left[0] + (left[1] - left[0]) * level.share;
+  float own = gst_cl_read_curve (left, level.share);
 
-  return own + (right[0] + (right[1] - right[0]) * level.share - own) * x.share;
+  return own + (gst_cl_read_curve (right, level.share) - own) * x.share;
 }
 
 /* Only luma changes. In RGB, that adds the same to all three components. */

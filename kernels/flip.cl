@@ -1,5 +1,5 @@
 /* The eight orientations. `corner` is the input pixel that becomes the top left one, and `step` the
- * direction in which each of the input's axes is then walked. There are three functions so that a
+ * direction in which each of the input's axes is then walked. There are several functions so that a
  * CPU can see when a row is read in order. */
 
 GST_CL_INLINE int2
@@ -12,6 +12,13 @@ GST_CL_INLINE int2
 gst_cl_flip_mirror (int2 pos, int2 corner, int2 step)
 {
   return (int2) (corner.x - pos.x, corner.y + step.y * pos.y);
+}
+
+/* The same for an even width, with corner.x counted in pairs. */
+GST_CL_INLINE int2
+gst_cl_flip_mirror_pairs (int2 pos, int2 corner, int2 step)
+{
+  return (int2) (2 * (corner.x - (pos.x >> 1)) + (~pos.x & 1), corner.y + step.y * pos.y);
 }
 
 GST_CL_INLINE int2

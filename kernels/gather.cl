@@ -79,8 +79,8 @@ gst_cl_sample_covered (GST_CL_INPUT, gst_cl_span across, gst_cl_span down)
 #if defined GST_CL_SRC_CODES && GST_CL_GATHERS_SOURCE
   /* Codes are mixed as they are, and scaled once. */
   uint at = (uint) down.first * gst_cl_n->src.stride[0] + across.first * 4u;
-  gst_cl_pair above = gst_cl_load_pair (GST_CL_ROW (src, 0, 0) + at, 4);
-  gst_cl_pair below = gst_cl_load_pair (GST_CL_ROW (src, 0, down.second - down.first) + at, 4);
+  gst_cl_pair above = GST_CL_LOAD_PAIR (GST_CL_ROW (src, 0, 0) + at, 4);
+  gst_cl_pair below = GST_CL_LOAD_PAIR (GST_CL_ROW (src, 0, down.second - down.first) + at, 4);
 
   return gst_cl_add_scaled (-0.f,
       gst_cl_mix_covered (GST_CL_SRC_CODES (above.left), GST_CL_SRC_CODES (above.right),

@@ -10,12 +10,12 @@ GST_CL_FRAME_CALL (chroma_row) (GST_CL_INPUT, int x, int dx, int row)
   float4 nearest = GST_CL_FRAME_CALL (chroma) (GST_CL_ARGS, own, row);
 
   if ((GST_CL_FRAME_CHROMA_X == GST_CL_CHROMA_REPEATED) |
-      (GST_CL_ONLY_OWN_PIXEL & gst_cl_inside & !gst_cl_other_step (x + dx, GST_CL_FRAME_CHROMA_X)))
+      (GST_CL_ONLY_OWN_COLUMN & gst_cl_inside & !gst_cl_other_step (x + dx, GST_CL_FRAME_CHROMA_X)))
     return nearest;
 
   /* This is 1. Knowing that, LLVM would carry a sample over to the next turn, and not vectorise. */
   gst_cl_column one = GST_CL_FRAME.width > 0;
-  gst_cl_column other = GST_CL_ONLY_OWN_PIXEL && gst_cl_inside
+  gst_cl_column other = GST_CL_ONLY_OWN_COLUMN && gst_cl_inside
       ? own + one * gst_cl_other_step (x + dx, GST_CL_FRAME_CHROMA_X)
       : gst_cl_other_chroma (x + dx, GST_CL_FRAME_CHROMA_X, GST_CL_FRAME.chroma_width);
   return gst_cl_lerp (nearest, GST_CL_FRAME_CALL (chroma) (GST_CL_ARGS, other, row),
@@ -27,7 +27,12 @@ GST_CL_FRAME_CALL (chroma_row) (GST_CL_INPUT, int x, int dx, int row)
 GST_CL_INLINE float4
 GST_CL_FRAME_CALL (load) (GST_CL_INPUT, int x, int dx, int y)
 {
+#if GST_CL_MOVES_PAIRS
+  /* The same column, but widened before it is doubled, so that it cannot seem to wrap. */
+  float4 c = GST_CL_FRAME_CALL (full) (GST_CL_ARGS, 2 * (gst_cl_column) (x >> 1) + (x & 1) + dx, y);
+#else
   float4 c = GST_CL_FRAME_CALL (full) (GST_CL_ARGS, (gst_cl_column) x + dx, y);
+#endif
   const int mode_y = GST_CL_FRAME_CHROMA_Y;
 
   if (GST_CL_FRAME_CHROMA_X == GST_CL_CHROMA_FULL)

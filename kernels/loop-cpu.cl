@@ -33,7 +33,7 @@
 #endif
 
 /* Interpolated chroma reaches into the next unit. With a clamp it is loaded sample by sample. */
-#if GST_CL_ONLY_OWN_PIXEL && \
+#if GST_CL_ONLY_OWN_COLUMN && \
     (GST_CL_SRC_CHROMA_X == GST_CL_CHROMA_CENTRED || GST_CL_SRC_CHROMA_X == GST_CL_CHROMA_COSITED)
 #define GST_CL_REACH 2
 #endif
@@ -75,12 +75,6 @@ gst_cl_get (gst_cl_line line, gst_cl_column i)
       line[2][GST_CL_LINE_START + i], line[3][GST_CL_LINE_START + i]);
 }
 
-#ifdef GST_CL_USER_LOOPS
-#define GST_CL_USER_LOOP(function) \
-  _Pragma ("unroll 4") for (int i = 0; i < count; i++) pixels[i] = \
-      function (GST_CL_ARGS, pixels[i], x + GST_CL_UNIT * i, y);
-#endif
-
 #if GST_CL_STORES_AT_ONCE
 #define GST_CL_KEEP(dx, i, c) \
   gst_cl_dst_full (GST_CL_OUT, GST_CL_UNIT *(units.first + (i)) + (dx), y, c)
@@ -105,8 +99,24 @@ gst_cl_get (gst_cl_line line, gst_cl_column i)
     GST_CL_COMPUTE_UNIT (color) \
   }
 
+/* For bilinear samples. Pixels of fewer bytes fill too few lines of the cache for it to pay. */
 GST_CL_INLINE void
-gst_cl_compute_row (GST_CL_BOTH, gst_cl_row row, gst_cl_units units, int y)
+gst_cl_prefetch_below (GST_CL_INPUT, gst_cl_units units, int y)
+{
+#if GST_CL_CAN_PREFETCH && GST_CL_SAMPLES_WORDS
+  int below = min (y + 1, gst_cl_n->dst.height - 1);
+
+#pragma nounroll
+  for (int i = 0; i < GST_CL_UNIT * units.whole; i += 8) {
+    const bool gst_cl_ahead = true;
+
+    gst_cl_head (GST_CL_ARGS, GST_CL_UNIT * units.first + i, 0, below);
+  }
+#endif
+}
+
+GST_CL_INLINE void
+gst_cl_compute_head (GST_CL_BOTH, gst_cl_row row, gst_cl_units units, int y)
 {
 #if GST_CL_N_TILES && GST_CL_UNIT == 2
   /* Taken in pairs, every tap of a tile would have to be sorted into even and odd. */
@@ -138,6 +148,7 @@ gst_cl_compute_row (GST_CL_BOTH, gst_cl_row row, gst_cl_units units, int y)
   } else
 #endif
   {
+    gst_cl_prefetch_below (GST_CL_ARGS, units, y);
 #if defined GST_CL_REACH || defined GST_CL_HAS_SEAMS
     const bool gst_cl_inside = true;
 #endif
@@ -181,21 +192,47 @@ gst_cl_compute_row (GST_CL_BOTH, gst_cl_row row, gst_cl_units units, int y)
     GST_CL_KEEP (pixel % GST_CL_UNIT, pixel / GST_CL_UNIT, c);
   }
 #endif
+}
 
+/* Whole pixels are packed straight into the target, where nothing is left to do to them. */
+#ifdef GST_CL_DST_ORDER
+#define GST_CL_STORES_PIXELS 1
+#else
+#define GST_CL_STORES_PIXELS 0
+#endif
+
+#define GST_CL_USER_LOOP(function) \
+  _Pragma ("unroll 4") for (int i = 0; i < count; i++) pixels[i] = \
+      function (GST_CL_ARGS, pixels[i], x + GST_CL_UNIT * i, y);
+
+GST_CL_INLINE void
+gst_cl_compute_row (GST_CL_BOTH, gst_cl_row row, gst_cl_units units, int y)
+{
+#if !GST_CL_BY_PIXEL && !defined GST_CL_SRC_ORDER
+  gst_cl_compute_head (GST_CL_BOTH_ARGS, row, units, y);
+#endif
 #ifdef GST_CL_USER_LOOPS
 #pragma nounroll
   for (int dx = 0; dx < GST_CL_UNIT; dx++) {
     int count = dx ? units.whole : units.count, x = GST_CL_UNIT * units.first + dx;
-    float4 pixels[GST_CL_CHUNK];
+    float4 pixels[GST_CL_CHUNK] __attribute__ ((aligned (64)));
 
+#if GST_CL_BY_PIXEL || defined GST_CL_SRC_ORDER
+    gst_cl_compute_pixels (GST_CL_ARGS, pixels, x, y, count);
+#else
     gst_cl_join_components (
         pixels, &row[dx][0][GST_CL_LINE_START], GST_CL_LINE_START + GST_CL_CHUNK, count);
+#endif
     GST_CL_USER_LOOPS
+#if GST_CL_STORES_PIXELS
+    gst_cl_store_pixels (GST_CL_OUT, pixels, x, y, count);
+#else
     gst_cl_part_components (
         &row[dx][0][GST_CL_LINE_START], GST_CL_LINE_START + GST_CL_CHUNK, pixels, count);
     for (int i = 0; i < count; i++)
       gst_cl_put (
           row[dx], i, gst_cl_tail (GST_CL_ARGS, gst_cl_get (row[dx], i), x + GST_CL_UNIT * i, y));
+#endif
   }
 #endif
 }
@@ -243,6 +280,8 @@ gst_cl_unit_chroma (private gst_cl_row *rows, gst_cl_column i)
 GST_CL_INLINE void
 gst_cl_store_row (GST_CL_OUTPUT, private gst_cl_row *row, gst_cl_units units, int y)
 {
+  if (GST_CL_STORES_PIXELS)
+    return;
   GST_CL_VECTORIZE
   for (int i = 0; i < (GST_CL_DST_PACKED ? units.count : units.whole); i++) {
     gst_cl_dst_full (GST_CL_OUT, GST_CL_UNIT * (units.first + i), y, gst_cl_get ((*row)[0], i));
@@ -268,6 +307,20 @@ gst_cl_store_chroma_row (GST_CL_OUTPUT, private gst_cl_row *rows, gst_cl_units u
   GST_CL_VECTORIZE
   for (int i = 0; i < units.count; i++)
     gst_cl_dst_chroma (GST_CL_OUT, units.first + i, v, gst_cl_unit_chroma (rows, i));
+#endif
+}
+
+/* Fetches the pixels from `left` up to `right` of the target's first plane into the cache. */
+GST_CL_INLINE void
+gst_cl_prefetch_target (GST_CL_OUTPUT, int left, int right, int y)
+{
+#if GST_CL_DST_IS_BUFFER
+  const int bytes = GST_CL_DST_UNIT_BYTES >> GST_CL_DST_PACKED;
+  const bool gst_cl_ahead = true;
+
+#pragma nounroll
+  for (int at = left * bytes; at < right * bytes; at += 64)
+    GST_CL_PREFETCH (GST_CL_ROW (dst, 0, y) + at);
 #endif
 }
 
@@ -317,6 +370,15 @@ gst_cl_make_rows (GST_CL_KERNEL_PARAMETERS, int top)
     int right = left + run < width ? left + run : width;
 
     for (int y = top; y < bottom; y++) {
+      /* Each row has one column of the next run fetched. */
+      if (GST_CL_CAN_PREFETCH && right + y - top < width) {
+        const bool gst_cl_ahead = true;
+
+        gst_cl_head (GST_CL_ARGS, right + y - top, 0, top);
+        gst_cl_head (GST_CL_ARGS, right + y - top, 0, (top + bottom) / 2);
+        gst_cl_head (GST_CL_ARGS, right + y - top, 0, bottom - 1);
+      }
+      gst_cl_prefetch_target (GST_CL_OUT, right, min (right + run, width), y);
       for (int x = left; x < right; x++)
         gst_cl_dst_full (GST_CL_OUT, x, y, gst_cl_head (GST_CL_ARGS, x, 0, y));
     }

@@ -14,22 +14,47 @@ gst_cl_put_in_tile (local float *row, gst_cl_column i, float4 c)
     row[i + 3 * GST_CL_TILE_COLUMNS] = c.w;
 }
 
+/* LLVM makes vectors of two stores only if no other comes between them. */
+GST_CL_INLINE void
+gst_cl_put_pair_in_tile (local float *row, gst_cl_column pair, float4 even, float4 odd)
+{
+#define GST_CL_PUT(k) \
+  row[2 * pair + k * GST_CL_TILE_COLUMNS] = even.s##k, \
+                     row[2 * pair + k * GST_CL_TILE_COLUMNS + 1] = odd.s##k
+  GST_CL_PUT (0);
+  if (GST_CL_TILE_HAS_COLOR)
+    GST_CL_PUT (1), GST_CL_PUT (2);
+  if (GST_CL_TILE_HAS_ALPHA)
+    GST_CL_PUT (3);
+#undef GST_CL_PUT
+}
+
 GST_CL_INLINE void
 gst_cl_fill_tile_row (GST_CL_INPUT, const int tile, local float *restrict row, int2 columns, int y)
 {
   int first = max (columns.x, 0), last = min (columns.y, gst_cl_n->tiles[tile].width - 1);
   local float *start = row + (first - columns.x);
 
+  /* A patch takes too little of each row for a CPU to see what comes next. */
+#pragma nounroll
+  for (int x = first; GST_CL_CAN_PREFETCH && tile == 0 && x < last + 16; x += 16) {
+    const bool gst_cl_ahead = true;
+
+    gst_cl_tile_value (GST_CL_ARGS, 0, min (x, last), min (y + 2, gst_cl_n->tiles[0].height - 1));
+  }
+
   /* As in loop-cpu.cl, subsampled pixels come in pairs. The first column is even. */
   if (GST_CL_SRC_CHROMA_X != GST_CL_CHROMA_FULL && tile == 0) {
-    int n_pairs = (last - first + 1) / 2;
+    /* From first >> 1, LLVM would not see that chroma's addresses rise evenly. */
+    int first_pair = max (columns.x >> 1, 0), n_pairs = (last - first + 1) / 2;
 
-    GST_CL_VECTORIZE
+    /* A tile's margins are whole vectors of this width. */
+#pragma clang loop vectorize_width(8) interleave_count(1)
     for (int i = 0; i < n_pairs; i++) {
-      int x = 2 * ((first >> 1) + i);
+      int x = 2 * (first_pair + i);
 
-      gst_cl_put_in_tile (start, 2 * i, gst_cl_tile_value (GST_CL_ARGS, 0, x, y));
-      gst_cl_put_in_tile (start, 2 * i + 1, gst_cl_tile_value (GST_CL_ARGS, 0, x + 1, y));
+      gst_cl_put_pair_in_tile (start, i, gst_cl_tile_value (GST_CL_ARGS, 0, x, y),
+          gst_cl_tile_value (GST_CL_ARGS, 0, x + 1, y));
     }
     if (2 * n_pairs <= last - first)
       gst_cl_put_in_tile (start, last - first, gst_cl_tile_value (GST_CL_ARGS, 0, last, y));
@@ -95,6 +120,7 @@ gst_cl_make_patch (GST_CL_KERNEL_PARAMETERS, local float *shared, int left, int 
     gst_cl_tile gst_cl_from = rings[GST_CL_N_TILES];
     gst_cl_units units = gst_cl_units_between (left / GST_CL_UNIT, right + 1);
 
+    gst_cl_prefetch_target (GST_CL_OUT, left, right + 1, min (y + 2, bottom));
     gst_cl_from.is_there = true;
     gst_cl_fill_row (GST_CL_BOTH_ARGS, lines[y & sub_y], units, y);
     gst_cl_store_row (GST_CL_OUT, &lines[y & sub_y], units, y);

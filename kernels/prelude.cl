@@ -78,6 +78,19 @@ typedef struct {
 
 #define GST_CL_ITEM gst_cl_item
 
+/* A CPU foresees only loads that follow each other, and waits for the others. So a loop has some of
+ * the pixels that come next fetched into the cache: it hides gst_cl_ahead with a constant that is
+ * true, computes them, and drops the result. The compiler keeps only what finds the addresses. */
+#if GST_CL_FOR_CPU
+enum {
+  gst_cl_ahead = false
+};
+#define GST_CL_PREFETCH(p) \
+  (gst_cl_ahead ? __builtin_prefetch ((const void *) (size_t) (p)) : (void) 0)
+#else
+#define GST_CL_PREFETCH(p) (void) 0
+#endif
+
 /* Declares what GST_CL_ARGS and GST_CL_OUT need beside a kernel's parameters. */
 #define GST_CL_BEGIN \
   const gst_cl_numbers *gst_cl_n = &gst_cl_values; \
@@ -161,15 +174,32 @@ typedef struct {
 typedef ushort __attribute__ ((aligned (1))) gst_cl_any_ushort;
 typedef uint __attribute__ ((aligned (1))) gst_cl_any_uint;
 
-/* A unit has 1, 2 or 4 bytes. A CPU's compiler would take a ulong apart slowly. */
+/* The two bytes at `p`, which are the pixel `x` of a format such as YUY2. Going backwards, LLVM
+ * loads them one by one, unless they come from the same word as their chroma. */
+#if GST_CL_MOVES_PAIRS
+#define GST_CL_HALF_UNIT(p, x) (*(global const gst_cl_any_uint *) (p - (x & 1)) >> 16 * (x & 1))
+#else
+#define GST_CL_HALF_UNIT(p, x) *p
+#endif
+
+/* A unit has 1, 2 or 4 bytes. With AVX-512, LLVM loads by the instruction that gathers, whose time
+ * goes by the number of addresses. Without, it would take a ulong apart slowly. */
 GST_CL_INLINE gst_cl_pair
 gst_cl_load_pair (global const uchar *p, int unit_bytes)
 {
+#ifdef __AVX512F__
+  typedef ulong __attribute__ ((aligned (1))) any_ulong;
+
+  if (unit_bytes == 4)
+    return (gst_cl_pair){ *(global const any_ulong *) p, *(global const any_ulong *) p >> 32 };
+#endif
   global const gst_cl_any_uint *words = (global const gst_cl_any_uint *) p;
   uint bits = unit_bytes == 1 ? *(global const gst_cl_any_ushort *) p : words[0];
 
   return (gst_cl_pair){ bits, unit_bytes == 4 ? words[1] : bits >> 8 * unit_bytes };
 }
+
+#define GST_CL_LOAD_PAIR(p, unit_bytes) (GST_CL_PREFETCH (p), gst_cl_load_pair (p, unit_bytes))
 
 /* The unit at `x` + `dx`, of 1 or 2 bytes. A loop that takes two pixels at a time is faster if it
  * loads them `in_pairs` too. */
@@ -301,8 +331,12 @@ gst_cl_cover (float4 c)
 GST_CL_INLINE float4
 gst_cl_add_covered (float4 sum, float4 c, float weight)
 {
+#if GST_CL_BY_PIXEL
+  return sum + (float4) (c.xyz, 1.f) * (weight * (c.wwww + GST_CL_LEAST_ALPHA));
+#else
   return gst_cl_add_scaled (
       sum, (float4) (c.x, c.y, c.z, 1.f), weight * (c.w + GST_CL_LEAST_ALPHA));
+#endif
 }
 
 GST_CL_INLINE float4

@@ -1,5 +1,5 @@
-/* Turns a row of components into whole pixels and back, for users' code in loop-cpu.cl. A row has
- * its components `stride` floats apart. */
+/* Gets whole pixels into an array and out of it, for the work in loop-cpu.cl that takes each as one
+ * vector. They come from a frame or from a row, which has its components `stride` floats apart. */
 
 /* Swaps the rows and columns of two squares of 4x4, which lie side by side. Left to sort pixels
  * into components by itself, LLVM takes four times as many instructions. */
@@ -49,3 +49,55 @@ gst_cl_part_components (float *row, int stride, const float4 *pixels, int count)
       *(float8 *) &row[k * stride + i] = v[k];
   }
 }
+
+typedef uint4 __attribute__ ((aligned (1))) gst_cl_any_uint4;
+
+/* GST_CL_SRC_ORDER is the swizzle that makes RGBA of the bytes of four pixels. */
+GST_CL_INLINE void
+gst_cl_compute_pixels (GST_CL_INPUT, float4 *pixels, int x, int y, int count)
+{
+  int i = 0;
+
+#ifdef GST_CL_SRC_ORDER
+  global const uchar *row = GST_CL_ROW (src, 0, y) + 4 * (gst_cl_column) x;
+
+#pragma unroll 2
+  for (; i + 4 <= count; i += 4) {
+    uint4 words = *(global const gst_cl_any_uint4 *) &row[4 * i] | GST_CL_SRC_PADDING;
+
+    *(float16 *) &pixels[i] =
+        __builtin_convertvector(as_uchar16 (words).GST_CL_SRC_ORDER, float16) * (1.f / 255);
+  }
+#endif
+#pragma clang loop vectorize(disable) unroll(disable)
+  for (; i < count; i++)
+    pixels[i] = gst_cl_head (GST_CL_ARGS, x + GST_CL_UNIT * i, 0, y);
+}
+
+#ifdef GST_CL_DST_ORDER
+
+GST_CL_INLINE void gst_cl_dst_full (GST_CL_OUTPUT, int x, int y, float4 c);
+
+GST_CL_INLINE void
+gst_cl_store_pixels (GST_CL_OUTPUT, const float4 *pixels, int x, int y, int count)
+{
+  global uchar *row = GST_CL_ROW (dst, 0, y) + 4 * (gst_cl_column) x;
+  int i = 0;
+
+#pragma unroll 2
+  for (; i + 4 <= count; i += 4) {
+    float16 c = *(const float16 *) &pixels[i];
+    uchar16 codes;
+
+    c = GST_CL_MAX (c, 0.f);
+    c = GST_CL_MIN (c, 1.f);
+    codes.GST_CL_DST_ORDER =
+        __builtin_convertvector(__builtin_convertvector(c * 255.f + 0.5f, int16), uchar16);
+    *(global gst_cl_any_uint4 *) &row[4 * i] = as_uint4 (codes) | GST_CL_DST_PADDING;
+  }
+#pragma clang loop vectorize(disable) unroll(disable)
+  for (; i < count; i++)
+    gst_cl_dst_full (GST_CL_OUT, x + i, y, pixels[i]);
+}
+
+#endif

@@ -47,6 +47,28 @@ GST_START_TEST (every_format_is_exact_and_right_at_odd_sizes)
 GST_END_TEST
 
 /* GStreamer's own list, so that a format of a newer version is missed by no sweep. */
+static Color
+rotated (const Picture *input, gint x, gint y)
+{
+  Color c = PIXEL (input, x, y);
+
+  return (Color){ c.a, c.r, c.g, c.b };
+}
+
+/* A CPU takes these four pixels at a time, and the rest of a row one by one. */
+GST_START_TEST (pixel_code_knows_each_order_of_four_bytes)
+{
+  static const gchar *const formats[] = { "BGRA", "ARGB", "BGRx", "xRGB", "xBGR" };
+  g_autoptr (Rig) rig = rig_new ("clfilter pixel=\"c = c.wxyz\"");
+
+  for (guint i = 0; i < G_N_ELEMENTS (formats); i++) {
+    GstVideoInfo info = video_info (formats[i], 139, 3, NULL);
+
+    rig_check_filter (rig, &info, rotated, 0);
+  }
+}
+GST_END_TEST
+
 GST_START_TEST (every_format_goes_in_and_out_unchanged)
 {
   g_autoptr (Rig) rig = rig_new ("clconvert");
@@ -172,6 +194,7 @@ formats_suite (void)
   TCase *tcase = suite_add_case (suite);
 
   tcase_add_test (tcase, every_format_is_exact_and_right_at_odd_sizes);
+  tcase_add_test (tcase, pixel_code_knows_each_order_of_four_bytes);
   tcase_add_test (tcase, large_odd_frames_are_exact_to_the_last_chroma_sample);
   tcase_add_test (tcase, range_and_matrix_come_from_the_caps);
   tcase_add_test (tcase, interlaced_chroma_stays_in_its_field);

@@ -85,6 +85,26 @@ GST_START_TEST (flip_equals_videoflip_in_all_eight_orientations)
 }
 GST_END_TEST
 
+static Color
+mirrored (const Picture *input, gint x, gint y)
+{
+  return PIXEL (input, input->width - 1 - x, y);
+}
+
+/* Rows are long enough for a CPU's vectors, which take the pixels in pairs. */
+GST_START_TEST (a_mirror_keeps_each_pixel_with_its_chroma)
+{
+  static const gchar *const formats[] = { "NV12", "YUY2", "UYVY", "P010_10LE" };
+  g_autoptr (Rig) rig = rig_new ("clflip video-direction=horiz");
+
+  for (guint i = 0; i < G_N_ELEMENTS (formats); i++) {
+    GstVideoInfo info = video_info (formats[i], 302, 4, NULL);
+
+    rig_check_filter (rig, &info, mirrored, 0);
+  }
+}
+GST_END_TEST
+
 GST_START_TEST (flip_takes_the_older_names_and_follows_tags)
 {
   GstVideoInfo info = video_info ("RGB", 37, 23, NULL);
@@ -221,6 +241,7 @@ geometry_suite (void)
   tcase_add_test (tcase, a_crop_keeps_the_colours_that_the_height_implied);
   tcase_add_test (tcase, a_crop_meta_on_a_device_frame_fuses);
   tcase_add_test (tcase, flip_equals_videoflip_in_all_eight_orientations);
+  tcase_add_test (tcase, a_mirror_keeps_each_pixel_with_its_chroma);
   tcase_add_test (tcase, flip_takes_the_older_names_and_follows_tags);
   tcase_add_test (tcase, what_cannot_be_done_is_refused_by_name);
   tcase_add_test (tcase, regions_follow_the_picture_and_other_metas_arrive_once);

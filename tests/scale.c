@@ -177,6 +177,27 @@ GST_START_TEST (the_other_methods_follow_their_formulas)
 }
 GST_END_TEST
 
+/* Rows are long enough for a CPU's vectors, and for more than one chunk of them. */
+GST_START_TEST (long_rows_of_subsampled_yuv_follow_the_formula)
+{
+  static const gchar *const formats[] = { "NV12", "YUY2" };
+  g_autoptr (Rig) rig = rig_new ("clconvert method=catrom add-borders=false");
+
+  for (guint i = 0; i < G_N_ELEMENTS (formats); i++) {
+    GstVideoInfo in =
+        video_info (formats[i], 301, 12, i ? "chroma-site=mpeg2" : "chroma-site=jpeg");
+    GstVideoInfo out = video_info ("BGRx", 203, 8, NULL);
+    GstBuffer *input = noise_frame (&in, i);
+    g_autoptr (Picture) picture = picture_read (&in, input, CHROMA_SITED);
+    g_autoptr (Picture) scaled = picture_new (out.width, out.height);
+
+    FOR_EACH_PIXEL (scaled, x, y)
+      PIXEL (scaled, x, y) = filtered (picture, "catrom", x, out.width, y, out.height);
+    check (rig, in, input, out, picture_write (scaled, &out, CHROMA_SITED), 1);
+  }
+}
+GST_END_TEST
+
 GST_START_TEST (a_fine_checker_shrinks_to_even_grey)
 {
   GstVideoInfo in = video_info ("RGB", 1920, 1080, NULL), out = video_info ("RGB", 224, 224, NULL);
@@ -282,6 +303,7 @@ scale_suite (void)
   tcase_add_test (tcase, a_step_in_chroma_moves_half_a_pixel_with_the_siting);
   tcase_add_test (tcase, bilinear_has_two_taps_and_half_pixel_centres);
   tcase_add_test (tcase, the_other_methods_follow_their_formulas);
+  tcase_add_test (tcase, long_rows_of_subsampled_yuv_follow_the_formula);
   tcase_add_test (tcase, a_fine_checker_shrinks_to_even_grey);
   tcase_add_test (tcase, white_stays_white_to_the_edge);
   tcase_add_test (tcase, transparent_pixels_do_not_darken_their_neighbours);

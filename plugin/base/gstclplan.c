@@ -76,13 +76,20 @@ gst_cl_plan_add (GstCLPlan *plan, GstCLBuiltin *builtin, const GstCLFrameInfo *o
   return gst_cl_plan_add_step (plan, step);
 }
 
+/* Whether its steps will run in a CPU's loops, for which some operations have another form. */
+gboolean
+gst_cl_plan_is_for_cpu (const GstCLPlan *plan)
+{
+  return plan->common->client->context->loops_over_rows;
+}
+
 /* Whether a separable filter should take its vertical steps first. On a GPU only steps along a row
  * read tiles. On a CPU the vertical ones cost more, and coming last they make the fewest columns.
  */
 gboolean
 gst_cl_plan_goes_down_first (const GstCLPlan *plan)
 {
-  return !plan->common->client->context->loops_over_rows;
+  return !gst_cl_plan_is_for_cpu (plan);
 }
 
 /* Says what the step that was added last reads. It is widened so that it takes in the pixel's own

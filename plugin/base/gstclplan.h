@@ -34,6 +34,7 @@ void gst_cl_plan_free (GstCLPlan *plan);
 const GstCLFrameInfo *gst_cl_plan_get_frame (const GstCLPlan *plan);
 GstCLStep *gst_cl_plan_add (GstCLPlan *plan, GstCLBuiltin *builtin, const GstCLFrameInfo *out);
 GstCLStep *gst_cl_plan_add_step (GstCLPlan *plan, GstCLStep *step);
+gboolean gst_cl_plan_is_for_cpu (const GstCLPlan *plan);
 gboolean gst_cl_plan_goes_down_first (const GstCLPlan *plan);
 void gst_cl_plan_set_footprint (GstCLPlan *plan, GstCLFootprint reads);
 void gst_cl_plan_place (GstCLPlan *plan, GstCLPlacement placement);

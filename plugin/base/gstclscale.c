@@ -14,6 +14,9 @@ static GstCLBuiltin bilinear_listed = { "scale.cl", "gst_cl_scale_bilinear_liste
   { GST_CL_OP_GATHER, AS_STORED, 16, 4 } };
 static GstCLBuiltin one_axis = { "scale.cl", "gst_cl_scale_axis",
   { GST_CL_OP_GATHER, AS_STORED | GST_CL_OP_WIDE | GST_CL_OP_COVERS, 20 } };
+static GstCLBuiltin down_on_cpu = { "scale.cl", "gst_cl_scale_axis",
+  { GST_CL_OP_GATHER, AS_STORED | GST_CL_OP_WIDE | GST_CL_OP_COVERS | GST_CL_OP_KEEPS_COLUMNS,
+      20 } };
 static GstCLBuiltin border = { "border.cl", "gst_cl_border",
   { GST_CL_OP_POINT, AS_STORED | GST_CL_OP_MASKS, 2 } };
 
@@ -38,7 +41,8 @@ static gboolean
 add_axis (GstCLPlan *plan, GstCLScaleMethod method, gboolean vertical, const GstCLFrameInfo *out,
     GError **error)
 {
-  GstCLStep *step = gst_cl_plan_add (plan, &one_axis, out);
+  GstCLStep *step = gst_cl_plan_add (
+      plan, vertical && gst_cl_plan_is_for_cpu (plan) ? &down_on_cpu : &one_axis, out);
   gint count = vertical ? out->height : out->width;
   guint n_taps;
   g_autoptr (GBytes) taps = gst_cl_taps_new (method, vertical ? step->in.height : step->in.width,
@@ -124,7 +128,7 @@ add_scale (GstCLPlan *plan, GstCLScaleMethod method, const GstCLFrameInfo *out, 
   } else {
     /* Where alpha is dropped, the colour under it shows, and must scale as colour does. */
     gboolean weigh = gst_cl_format_has_alpha (in->format) && gst_cl_format_has_alpha (out->format);
-    gboolean lists = weigh && plan->common->client->context->loops_over_rows;
+    gboolean lists = weigh && gst_cl_plan_is_for_cpu (plan);
 
     step = gst_cl_plan_add (plan,
         lists       ? &bilinear_listed

@@ -67,6 +67,7 @@ static void
 write_buffer_load (GString *text, const Unit *unit)
 {
   write_pointer (text, unit, "const ", unit->word_bytes);
+  g_string_append_printf (text, "  GST_CL_PREFETCH (p%u);\n", unit->plane);
   for (guint i = 0; i < unit->n_samples; i++) {
     gint component = gst_cl_component_of (unit->letters[i]);
     guint byte = i * unit->sample_bytes;
@@ -77,6 +78,10 @@ write_buffer_load (GString *text, const Unit *unit)
       g_string_append_printf (text, "  c.s%d = vload_half (%u, p%u);\n", component, i, unit->plane);
     else if (gst_cl_format_is_float (unit->format))
       g_string_append_printf (text, "  c.s%d = p%u[%u];\n", component, unit->plane, i);
+    else if (unit->sample_bytes == 1 && strchr (unit->letters, OTHER_GRID) && unit->n_samples == 2)
+      g_string_append_printf (text,
+          "  c.s%d = gst_cl_unquantize_byte (GST_CL_HALF_UNIT (p%u, x), %u);\n", component,
+          unit->plane, byte);
     else if (unit->sample_bytes == 1)
       g_string_append_printf (text, "  c.s%d = gst_cl_unquantize_byte (p%u[%u], %u);\n", component,
           unit->plane, byte / unit->word_bytes, byte % unit->word_bytes);
@@ -98,8 +103,8 @@ write_pair_load (GString *text, const Unit *unit)
       "  at = (uint) y.first * gst_cl_n->%s.stride[%u] + x.first * %uu;\n", unit->frame,
       unit->plane, bytes);
   g_string_append_printf (text,
-      "  above = gst_cl_load_pair (GST_CL_ROW (%s, %u, 0) + at, %u);\n"
-      "  below = gst_cl_load_pair (GST_CL_ROW (%s, %u, y.second - y.first) + at, %u);\n",
+      "  above = GST_CL_LOAD_PAIR (GST_CL_ROW (%s, %u, 0) + at, %u);\n"
+      "  below = GST_CL_LOAD_PAIR (GST_CL_ROW (%s, %u, y.second - y.first) + at, %u);\n",
       unit->frame, unit->plane, bytes, unit->frame, unit->plane, bytes);
   for (guint i = 0; i < unit->n_samples; i++) {
     gint component = gst_cl_component_of (unit->letters[i]);
@@ -282,6 +287,25 @@ gst_cl_access_define_codes (GString *text, const GstCLFrameKey *frame)
   g_string_append (text, "#define GST_CL_SRC_CODES(word) (float4) (");
   for (guint i = 0; i < 4; i++)
     g_string_append_printf (text, "(int) (word >> %u & 255)%s", shifts[i], i < 3 ? ", " : ")\n");
+}
+
+/* For RGB of four bytes in a buffer. Defines MACRO_ORDER as the swizzle that makes RGBA of the
+ * bytes of four pixels, and MACRO_PADDING as the bits of a pixel that only stand for alpha. */
+void
+gst_cl_access_define_order (GString *text, const gchar *macro, const GstCLFrameKey *frame)
+{
+  const gchar *unit = frame->encoding.format->planes[0];
+  guint places[4] = { 0 };
+
+  if (!gst_cl_frame_key_has_rgb_words (frame))
+    return;
+  for (guint i = 0; i < 4; i++)
+    places[gst_cl_component_of (unit[i]) & 3] = i;
+  g_string_append_printf (text, "#define %s_PADDING %uu\n#define %s_ORDER s", macro,
+      strchr (unit, 'A') ? 0 : 255U << 8 * places[3], macro);
+  for (guint i = 0; i < 16; i++)
+    g_string_append_printf (text, "%x", i / 4 * 4 + places[i % 4]);
+  g_string_append_c (text, '\n');
 }
 
 void

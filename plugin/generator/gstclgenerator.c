@@ -74,6 +74,10 @@ write_parameters (GString *text, const GstCLKey *key)
   g_string_append_printf (text,
       "#define GST_CL_BOTH %sGST_CL_INPUT\n#define GST_CL_BOTH_ARGS %sGST_CL_ARGS\n", outputs->str,
       out_args->str);
+  if (key->for_cpu) {
+    g_string_append (inputs, "const bool gst_cl_ahead, ");
+    g_string_append (in_args, "gst_cl_ahead, ");
+  }
   if (key->n_tiles > 0) {
     g_string_append (inputs, "gst_cl_tile gst_cl_from, ");
     g_string_append (in_args, "gst_cl_from, ");
@@ -170,23 +174,24 @@ write_points (
 /* Gives each user's point operation after the last move or gather a loop of its own, as
  * kernels/loop-cpu.cl explains. Returns the instruction that the first of them starts at. */
 static guint
-write_user_loops (Generator *generator)
+write_user_loops (Generator *generator, const GstCLKey *key)
 {
   g_autoptr (GString) loops = g_string_new (NULL);
-  guint end = generator->n_instructions;
+  GString *text = generator->text;
+  guint tail = generator->n_instructions, end = tail;
 
   for (guint i = end; i-- > 0;) {
     const GstCLOp *op = generator->instructions[i].op;
 
-    if (op && !gst_cl_op_is (op, GST_CL_OP_POINT))
+    if (op && !gst_cl_op_is (op, GST_CL_OP_POINT)) {
+      if (key->by_pixel && loops->len == 0)
+        tail = end = i + 1;
       break;
+    }
     if (!op || !op->user)
       continue;
-
-    if (loops->len == 0) {
-      write_points (generator, "tail", i + 1, end, FALSE);
-      end = i + 1;
-    }
+    if (loops->len == 0)
+      tail = end = i + 1;
 
     g_autofree gchar *name = g_strdup_printf ("user%u", i);
     g_autofree gchar *loop = g_strdup_printf (" GST_CL_USER_LOOP (gst_cl_%s)", name);
@@ -194,10 +199,18 @@ write_user_loops (Generator *generator)
     g_string_prepend (loops, loop);
     end = i;
   }
-  if (loops->len > 0) {
-    g_string_append_printf (generator->text, "#define GST_CL_USER_LOOPS%s\n", loops->str);
-    gst_cl_builtin_paste (generator->text, "vectors.cl");
-  }
+  if (loops->len == 0 && !key->by_pixel)
+    return end;
+
+  write_points (generator, "tail", tail, generator->n_instructions, FALSE);
+  g_string_append_printf (text, "#define GST_CL_USER_LOOPS%s\n", loops->str);
+  if (end == 0 && key->target.chroma_x == GST_CL_CHROMA_FULL)
+    gst_cl_access_define_order (text, "GST_CL_SRC", &key->source);
+  if (tail == generator->n_instructions)
+    gst_cl_access_define_order (text, "GST_CL_DST", &key->target);
+  g_string_append (
+      text, "GST_CL_INLINE float4 gst_cl_head (GST_CL_INPUT, int x, int dx, int y0);\n");
+  gst_cl_builtin_paste (text, "vectors.cl");
   return end;
 }
 
@@ -285,6 +298,16 @@ write_tile_pixel (Generator *generator, const guint *starts, guint n_tiles)
       cases->str);
 }
 
+static gboolean
+has_user_code (const Generator *generator, guint end)
+{
+  for (guint i = 0; i < end; i++) {
+    if (generator->instructions[i].op && generator->instructions[i].op->user)
+      return TRUE;
+  }
+  return FALSE;
+}
+
 static void
 write_instructions (GString *text, const GstCLKey *key)
 {
@@ -331,9 +354,12 @@ write_instructions (GString *text, const GstCLKey *key)
 
   /* Where only the first component is stored, the compiler takes users' vectors apart by itself. */
   guint end = key->for_cpu && !gst_cl_format_is_mosaic (key->target.encoding.format)
-      ? write_user_loops (&generator)
+      ? write_user_loops (&generator, key)
       : instructions->len;
   write_chain (&generator, "head", first, end);
+  /* A user's code may print, or loop, and so cannot be run for its addresses alone. */
+  g_string_append_printf (
+      text, "#define GST_CL_CAN_PREFETCH %d\n", !has_user_code (&generator, end));
   if (key->for_cpu && key->n_tiles == 0)
     write_shortcuts (&generator, end);
 }

@@ -9,6 +9,8 @@
 #include "memory/gstclcolor.h"
 #include "memory/gstclimage.h"
 
+#include <string.h>
+
 /* Bounds a program's size, so that a long chain builds in time linear in its length. */
 #define GST_CL_MAX_STEPS 32
 /* Of a GPU's work-item that has several, and of its tiles. */
@@ -64,6 +66,10 @@ typedef struct {
   gboolean in_place;
   /* Its one step compares codes: see kernels/loop-codes.cl. */
   gboolean on_codes;
+  /* A CPU takes one pixel at a time, and its components as the vector. */
+  gboolean by_pixel;
+  /* A CPU's pass takes four taps at computed places, from pixels of four bytes. */
+  gboolean samples_words;
   /* So many of the last gathers read tiles. That is all of them, or all but the first. */
   guint n_tiles;
   guint n_others, n_steps;
@@ -88,6 +94,17 @@ gst_cl_key_find (const GstCLKey *key, GstCLOpKind kind)
   return NULL;
 }
 
+/* Whether any of its operations has the flags. */
+static inline gboolean
+gst_cl_key_has (const GstCLKey *key, GstCLOpFlags flags)
+{
+  for (guint i = 0; i < key->n_steps; i++) {
+    if (gst_cl_op_has (key->steps[i].op, flags))
+      return TRUE;
+  }
+  return FALSE;
+}
+
 static inline gboolean
 gst_cl_key_works_in_groups (const GstCLKey *key)
 {
@@ -104,6 +121,16 @@ static inline gboolean
 gst_cl_frame_key_is_irregular (const GstCLFrameKey *frame)
 {
   return frame->encoding.format && gst_cl_format_is_irregular (frame->encoding.format);
+}
+
+/* Whether it is a buffer of pixels such as RGBA and BGRx. */
+static inline gboolean
+gst_cl_frame_key_has_rgb_words (const GstCLFrameKey *frame)
+{
+  const GstCLFormat *format = frame->encoding.format;
+
+  return frame->access == GST_CL_ACCESS_BUFFER && format->model == GST_CL_MODEL_RGB &&
+      format->depth == 8 && strlen (format->planes[0]) == 4;
 }
 
 /* The format that is really in the storage. */

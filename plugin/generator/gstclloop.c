@@ -10,7 +10,9 @@ gst_cl_loop_define_shape (GString *text, const GstCLKey *key)
 {
   gboolean is_generic = gst_cl_frame_key_is_generic (&key->target);
   const GstCLOp *gather = gst_cl_key_find (key, GST_CL_OP_GATHER);
-  gboolean reads_in_order = !gather && !gst_cl_key_find (key, GST_CL_OP_MOVE);
+  gboolean reads_in_order =
+      (!gather || (gst_cl_op_has (gather, GST_CL_OP_KEEPS_COLUMNS) && key->n_tiles == 0)) &&
+      !gst_cl_key_find (key, GST_CL_OP_MOVE);
   gboolean reads_one_pixel = !gather && key->n_others == 0;
   gboolean in_pairs = key->target.chroma_x || (reads_in_order && key->source.chroma_x) ||
       gst_cl_op_has (gather, GST_CL_OP_ON_MOSAIC);
@@ -23,9 +25,9 @@ gst_cl_loop_define_shape (GString *text, const GstCLKey *key)
       is_generic, key->for_cpu, key->loads_pairs, key->shares_rows, in_pairs ? 2 : 1,
       key->n_tiles > 0 ? 1 : key->item_rows);
   g_string_append_printf (text,
-      "#define GST_CL_ONE_PIXEL %d\n#define GST_CL_ONLY_OWN_PIXEL %d\n"
+      "#define GST_CL_ONE_PIXEL %d\n#define GST_CL_ONLY_OWN_COLUMN %d\n"
       "#define GST_CL_MANY_PIXELS %d\n#define GST_CL_DST_PACKED %s\n",
-      reads_one_pixel, reads_one_pixel && reads_in_order, gst_cl_op_has (gather, GST_CL_OP_WIDE),
+      reads_one_pixel, reads_in_order && key->n_others == 0, gst_cl_op_has (gather, GST_CL_OP_WIDE),
       is_generic ? "gst_cl_n->dst.is_packed"
           : gst_cl_format_plane_is_subsampled (gst_cl_frame_key_format (&key->target), 0) ? "1"
                                                                                           : "0");
@@ -33,8 +35,11 @@ gst_cl_loop_define_shape (GString *text, const GstCLKey *key)
       key->takes_turns, key->has_few_registers);
   g_string_append_printf (
       text, "#define GST_CL_N_TILES %u\n#define GST_CL_ON_CODES %d\n", key->n_tiles, key->on_codes);
+  g_string_append_printf (text, "#define GST_CL_SAMPLES %d\n#define GST_CL_BY_PIXEL %d\n",
+      gst_cl_op_has (gather, GST_CL_OP_SAMPLES), key->by_pixel);
+  g_string_append_printf (text, "#define GST_CL_SAMPLES_WORDS %d\n", key->samples_words);
   g_string_append_printf (
-      text, "#define GST_CL_SAMPLES %d\n", gst_cl_op_has (gather, GST_CL_OP_SAMPLES));
+      text, "#define GST_CL_MOVES_PAIRS %d\n", gst_cl_key_has (key, GST_CL_OP_MOVES_PAIRS));
   g_string_append_printf (text, "#define GST_CL_GO_TO_ITEM %s\n",
       key->target.is_tensor
           ? "gst_cl_dst += (size_t) gst_cl_item * gst_cl_n->item_rows * gst_cl_n->dst.stride[0]"
@@ -128,8 +133,10 @@ gst_cl_loop_write (GString *text, const GstCLKey *key)
   }
   gst_cl_access_write_stores (text, &key->target, "dst");
   if (key->for_cpu)
-    g_string_append_printf (text, "#define GST_CL_DST_UNIT_BYTES %u\n",
-        gst_cl_format_unit_bytes (key->target.encoding.format, 0));
+    g_string_append_printf (text,
+        "#define GST_CL_DST_UNIT_BYTES %u\n#define GST_CL_DST_IS_BUFFER %d\n",
+        gst_cl_format_unit_bytes (key->target.encoding.format, 0),
+        key->target.access != GST_CL_ACCESS_IMAGE);
   if (stores_directly (key)) {
     g_string_append_printf (text, "#define GST_CL_ALTERNATES %d\n",
         gst_cl_op_has (gst_cl_key_find (key, GST_CL_OP_GATHER), GST_CL_OP_ALTERNATES));

@@ -155,6 +155,32 @@ choose_rows (const GstCLPass *pass, GstCLKey *key)
   }
 }
 
+/* A tap at a computed column is one load for a whole pixel of floats, and four for a CPU that takes
+ * the components apart. With a move it could be a letterbox, whose rows only that loop skips. */
+static gboolean
+is_faster_by_pixel (const GstCLPass *pass, const GstCLKey *key)
+{
+  const GstCLStep *gather = find_first_gather (pass);
+  const GstCLFormat *in = pass->source.info.format;
+
+  return gather && gather->footprint.ratio > 0 && !gst_cl_step_reads_nearby (gather) &&
+      key->n_tiles == 0 && !gst_cl_key_find (key, GST_CL_OP_MOVE) &&
+      !gst_cl_format_is_mosaic (pass->target.info.format) &&
+      key->source.access == GST_CL_ACCESS_BUFFER &&
+      gst_cl_format_unit_bytes (in, 0) == sizeof (cl_float4);
+}
+
+static gboolean
+samples_words (const GstCLPass *pass)
+{
+  const GstCLStep *gather = find_first_gather (pass);
+  const GstCLFormat *in = pass->source.info.format;
+
+  return gather->taps == FEW_TAPS &&
+      !(gather->op->traits.flags & (GST_CL_OP_WIDE | GST_CL_OP_HAS_REACH)) && !in->sub_x &&
+      gst_cl_format_unit_bytes (in, 0) == 4;
+}
+
 void
 gst_cl_pass_get_key (const GstCLPass *pass, const GstCLContext *context, GstCLKey *key)
 {
@@ -186,6 +212,8 @@ gst_cl_pass_get_key (const GstCLPass *pass, const GstCLContext *context, GstCLKe
   key->n_tiles = tiles.count;
   key->on_codes = gst_cl_pass_works_on_codes (pass, context);
   key->loads_pairs = key->for_cpu && gather && gst_cl_view_can_load_pairs (&pass->source);
+  key->samples_words = key->loads_pairs && samples_words (pass);
+  key->by_pixel = key->for_cpu && is_faster_by_pixel (pass, key);
   if (only_moves_words (key))
     key->source.access = key->target.access = GST_CL_ACCESS_WORDS;
   if (!key->for_cpu)

@@ -75,9 +75,18 @@ describe_tile (const GstCLStep *step, const GstCLContext *context)
   return tile;
 }
 
+/* About `wanted`, but so that no thin patch is left at the bottom. */
+static gint
+divide_evenly (gint height, gint wanted)
+{
+  gint count = MAX ((height + wanted / 2) / wanted, 1);
+
+  return GST_ROUND_UP_2 ((height + count - 1) / count);
+}
+
 /* Gives the tiles their places, and the patch its size. Returns whether they fit. */
 static gboolean
-lay_out (GstCLTiles *tiles, const GstCLContext *context)
+lay_out (GstCLTiles *tiles, gint height, const GstCLContext *context)
 {
   gboolean on_cpu = context->loops_over_rows;
   gint most_columns = GST_CL_TILE_COLUMNS (on_cpu), columns = most_columns, n_rows = 0;
@@ -97,7 +106,7 @@ lay_out (GstCLTiles *tiles, const GstCLContext *context)
   tiles->patch_width = MIN (columns - !on_cpu, on_cpu ? CPU_PATCH_WIDTH (n_rows) : G_MAXINT) /
       PATCH_UNIT * PATCH_UNIT;
   tiles->patch_height =
-      on_cpu ? MAX (CPU_PATCH_HEIGHT, GST_ROUND_UP_2 (4 * n_rows)) : GST_CL_ITEM_ROWS;
+      on_cpu ? divide_evenly (height, MAX (CPU_PATCH_HEIGHT, 4 * n_rows)) : GST_CL_ITEM_ROWS;
   tiles->bytes = (gsize) n_rows * most_columns * sizeof (cl_float4);
   return columns * (gdouble) tiles->each[0].footprint.ratio >= most_columns / 4. &&
       tiles->patch_width > 0 && tiles->bytes <= context->max_local_bytes;
@@ -116,7 +125,7 @@ gst_cl_tiles_plan (GstCLTiles *tiles, const GstCLPass *pass, const GstCLContext 
     GstCLTiles more = { tiles->count + 1,
       .each = { describe_tile (pass->nodes[end - 1]->step, context) } };
     memcpy (&more.each[1], tiles->each, tiles->count * sizeof (GstCLTile));
-    if (!lay_out (&more, context))
+    if (!lay_out (&more, pass->target.info.height, context))
       return;
     *tiles = more;
   }
