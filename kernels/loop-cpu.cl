@@ -204,6 +204,18 @@ gst_cl_compute_head (GST_CL_BOTH, gst_cl_row row, gst_cl_units units, int y)
 #define GST_CL_USER_LOOP(function) \
   _Pragma ("unroll 4") for (int i = 0; i < count; i++) pixels[i] = \
       function (GST_CL_ARGS, pixels[i], x + GST_CL_UNIT * i, y);
+#define GST_CL_JOIN \
+  gst_cl_join_components ( \
+      pixels, &row[dx][0][GST_CL_LINE_START], GST_CL_LINE_START + GST_CL_CHUNK, count)
+#define GST_CL_PART_AND(function) \
+  gst_cl_part_components ( \
+      &row[dx][0][GST_CL_LINE_START], GST_CL_LINE_START + GST_CL_CHUNK, pixels, count); \
+  GST_CL_VECTORIZE \
+  for (int i = 0; i < count; i++) \
+  gst_cl_put (row[dx], i, function (GST_CL_ARGS, gst_cl_get (row[dx], i), x + GST_CL_UNIT * i, y))
+#define GST_CL_LOOP_BETWEEN(function) \
+  GST_CL_PART_AND (function); \
+  GST_CL_JOIN;
 
 GST_CL_INLINE void
 gst_cl_compute_row (GST_CL_BOTH, gst_cl_row row, gst_cl_units units, int y)
@@ -220,18 +232,13 @@ gst_cl_compute_row (GST_CL_BOTH, gst_cl_row row, gst_cl_units units, int y)
 #if GST_CL_BY_PIXEL || defined GST_CL_SRC_ORDER
     gst_cl_compute_pixels (GST_CL_ARGS, pixels, x, y, count);
 #else
-    gst_cl_join_components (
-        pixels, &row[dx][0][GST_CL_LINE_START], GST_CL_LINE_START + GST_CL_CHUNK, count);
+    GST_CL_JOIN;
 #endif
     GST_CL_USER_LOOPS
 #if GST_CL_STORES_PIXELS
     gst_cl_store_pixels (GST_CL_OUT, pixels, x, y, count);
 #else
-    gst_cl_part_components (
-        &row[dx][0][GST_CL_LINE_START], GST_CL_LINE_START + GST_CL_CHUNK, pixels, count);
-    for (int i = 0; i < count; i++)
-      gst_cl_put (
-          row[dx], i, gst_cl_tail (GST_CL_ARGS, gst_cl_get (row[dx], i), x + GST_CL_UNIT * i, y));
+    GST_CL_PART_AND (gst_cl_tail);
 #endif
   }
 #endif

@@ -50,6 +50,8 @@ gst_cl_part_components (float *row, int stride, const float4 *pixels, int count)
   }
 }
 
+GST_CL_INLINE float4 gst_cl_head (GST_CL_INPUT, int x, int dx, int y);
+
 typedef uint4 __attribute__ ((aligned (1))) gst_cl_any_uint4;
 
 /* GST_CL_SRC_ORDER is the swizzle that makes RGBA of the bytes of four pixels. */

@@ -297,7 +297,8 @@ gst_cl_access_define_order (GString *text, const gchar *macro, const GstCLFrameK
   const gchar *unit = frame->encoding.format->planes[0];
   guint places[4] = { 0 };
 
-  if (!gst_cl_frame_key_has_rgb_words (frame))
+  if (frame->access != GST_CL_ACCESS_BUFFER ||
+      !gst_cl_format_has_rgb_words (frame->encoding.format))
     return;
   for (guint i = 0; i < 4; i++)
     places[gst_cl_component_of (unit[i]) & 3] = i;

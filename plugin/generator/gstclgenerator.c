@@ -171,47 +171,75 @@ write_points (
   g_string_append (generator->text, "  return c;\n}\n");
 }
 
+static gboolean
+is_users (const GstCLInstruction *instruction)
+{
+  return instruction->op && instruction->op->user;
+}
+
+/* Whether it is as fast on a whole pixel as on components. */
+static gboolean
+only_limits (const GstCLInstruction *instruction)
+{
+  return instruction->kind != GST_CL_INSTRUCTION_CALL &&
+      instruction->kind != GST_CL_INSTRUCTION_CONVERT;
+}
+
+/* Adds a loop for the user's point operation at `first`, and one for the built-in work from there
+ * up to `end`, if that is more than a clamp. */
+static void
+add_user_loops (Generator *generator, GString *loops, guint first, guint end)
+{
+  g_autofree gchar *user = g_strdup_printf ("user%u", first);
+  g_autofree gchar *between = g_strdup_printf ("between%u", first);
+  guint after = first + 1;
+
+  while (after < end && only_limits (&generator->instructions[after]))
+    after++;
+  write_points (generator, user, first, after, TRUE);
+  g_string_append_printf (loops, " GST_CL_USER_LOOP (gst_cl_%s)", user);
+  if (after < end) {
+    write_points (generator, between, after, end, FALSE);
+    g_string_append_printf (loops, " GST_CL_LOOP_BETWEEN (gst_cl_%s)", between);
+  }
+}
+
 /* Gives each user's point operation after the last move or gather a loop of its own, as
- * kernels/loop-cpu.cl explains. Returns the instruction that the first of them starts at. */
+ * kernels/loop-cpu.cl explains. Returns the instruction that gst_cl_head() ends before. */
 static guint
 write_user_loops (Generator *generator, const GstCLKey *key)
 {
+  const GstCLInstruction *all = generator->instructions;
   g_autoptr (GString) loops = g_string_new (NULL);
   GString *text = generator->text;
-  guint tail = generator->n_instructions, end = tail;
+  guint count = generator->n_instructions, points = count;
 
-  for (guint i = end; i-- > 0;) {
-    const GstCLOp *op = generator->instructions[i].op;
+  while (points > 0 && (!all[points - 1].op || gst_cl_op_is (all[points - 1].op, GST_CL_OP_POINT)))
+    points--;
 
-    if (op && !gst_cl_op_is (op, GST_CL_OP_POINT)) {
-      if (key->by_pixel && loops->len == 0)
-        tail = end = i + 1;
-      break;
-    }
-    if (!op || !op->user)
-      continue;
-    if (loops->len == 0)
-      tail = end = i + 1;
+  /* The first user's operation, and the place after the last. */
+  guint first = points, tail = count;
+  while (first < count && !is_users (&all[first]))
+    first++;
+  if (first == count && !key->by_pixel)
+    return count;
+  while (tail > points && !is_users (&all[tail - 1]))
+    tail--;
+  first = MIN (first, tail);
 
-    g_autofree gchar *name = g_strdup_printf ("user%u", i);
-    g_autofree gchar *loop = g_strdup_printf (" GST_CL_USER_LOOP (gst_cl_%s)", name);
-    write_points (generator, name, i, end, TRUE);
-    g_string_prepend (loops, loop);
-    end = i;
+  for (guint i = first, next; i < tail; i = next) {
+    for (next = i + 1; next < tail && !is_users (&all[next]);)
+      next++;
+    add_user_loops (generator, loops, i, next);
   }
-  if (loops->len == 0 && !key->by_pixel)
-    return end;
-
-  write_points (generator, "tail", tail, generator->n_instructions, FALSE);
+  write_points (generator, "tail", tail, count, FALSE);
   g_string_append_printf (text, "#define GST_CL_USER_LOOPS%s\n", loops->str);
-  if (end == 0 && key->target.chroma_x == GST_CL_CHROMA_FULL)
+  if (first == 0 && key->target.chroma_x == GST_CL_CHROMA_FULL)
     gst_cl_access_define_order (text, "GST_CL_SRC", &key->source);
-  if (tail == generator->n_instructions)
+  if (tail == count)
     gst_cl_access_define_order (text, "GST_CL_DST", &key->target);
-  g_string_append (
-      text, "GST_CL_INLINE float4 gst_cl_head (GST_CL_INPUT, int x, int dx, int y0);\n");
   gst_cl_builtin_paste (text, "vectors.cl");
-  return end;
+  return first;
 }
 
 static void
@@ -302,7 +330,7 @@ static gboolean
 has_user_code (const Generator *generator, guint end)
 {
   for (guint i = 0; i < end; i++) {
-    if (generator->instructions[i].op && generator->instructions[i].op->user)
+    if (is_users (&generator->instructions[i]))
       return TRUE;
   }
   return FALSE;

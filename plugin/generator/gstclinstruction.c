@@ -133,7 +133,7 @@ write_float (GString *text, gdouble number)
 }
 
 static void
-write_matrix_by_component (GString *text, const GstCLMatrix *matrix)
+write_matrix (GString *text, const GstCLMatrix *matrix)
 {
   g_string_append (text, "  c = (float4) (");
   for (guint i = 0; i < 3; i++) {
@@ -150,21 +150,6 @@ write_matrix_by_component (GString *text, const GstCLMatrix *matrix)
   g_string_append (text, "c.w);\n");
 }
 
-static void
-write_matrix_whole (GString *text, const GstCLMatrix *matrix)
-{
-  static const gchar *const factors[] = { " * c.x + ", " * c.y + ", " * c.z + ", ";\n" };
-
-  g_string_append (text, "  c.xyz = ");
-  for (guint j = 0; j < 4; j++) {
-    for (guint i = 0; i < 3; i++) {
-      g_string_append (text, i == 0 ? "(float3) (" : ", ");
-      write_float (text, matrix->m[i][j]);
-    }
-    g_string_append_printf (text, ")%s", factors[j]);
-  }
-}
-
 /* Luma as green plus differences, so that a grey keeps every bit of its float. */
 static void
 write_exact_gray (GString *text, const GstCLMatrix *matrix)
@@ -177,7 +162,7 @@ write_exact_gray (GString *text, const GstCLMatrix *matrix)
 }
 
 static void
-write_conversion (GString *text, const GstCLInstruction *instruction, gboolean whole_vectors)
+write_conversion (GString *text, const GstCLInstruction *instruction)
 {
   GstCLMatrix matrix = gst_cl_color_matrix (instruction->from, instruction->to);
 
@@ -188,7 +173,7 @@ write_conversion (GString *text, const GstCLInstruction *instruction, gboolean w
       gst_cl_color_same_space (instruction->from, GST_CL_PLAIN_RGB))
     write_exact_gray (text, &matrix);
   else
-    (whole_vectors ? write_matrix_whole : write_matrix_by_component) (text, &matrix);
+    write_matrix (text, &matrix);
 }
 
 static void
@@ -235,7 +220,7 @@ gst_cl_instruction_write_call (
   g_string_append (text, ")");
 }
 
-/* Not for moves and gathers. Beside a user's code, `whole_vectors` is the faster form on a CPU. */
+/* Not for moves and gathers. After a user's code, a clamp of `whole_vectors` is faster on a CPU. */
 void
 gst_cl_instruction_write (
     GString *text, const GstCLInstruction *instruction, guint place, gboolean whole_vectors)
@@ -247,7 +232,7 @@ gst_cl_instruction_write (
       g_string_append (text, ";\n");
       break;
     case GST_CL_INSTRUCTION_CONVERT:
-      write_conversion (text, instruction, whole_vectors);
+      write_conversion (text, instruction);
       break;
     case GST_CL_INSTRUCTION_CLAMP:
       g_string_append (text,

@@ -9,8 +9,6 @@
 #include "memory/gstclcolor.h"
 #include "memory/gstclimage.h"
 
-#include <string.h>
-
 /* Bounds a program's size, so that a long chain builds in time linear in its length. */
 #define GST_CL_MAX_STEPS 32
 /* Of a GPU's work-item that has several, and of its tiles. */
@@ -121,16 +119,6 @@ static inline gboolean
 gst_cl_frame_key_is_irregular (const GstCLFrameKey *frame)
 {
   return frame->encoding.format && gst_cl_format_is_irregular (frame->encoding.format);
-}
-
-/* Whether it is a buffer of pixels such as RGBA and BGRx. */
-static inline gboolean
-gst_cl_frame_key_has_rgb_words (const GstCLFrameKey *frame)
-{
-  const GstCLFormat *format = frame->encoding.format;
-
-  return frame->access == GST_CL_ACCESS_BUFFER && format->model == GST_CL_MODEL_RGB &&
-      format->depth == 8 && strlen (format->planes[0]) == 4;
 }
 
 /* The format that is really in the storage. */

@@ -73,8 +73,8 @@ gst_cl_loop_define_tiles (GString *text, const GstCLKey *key)
 }
 
 /* Whether each chroma sample of the target can be made from any one of its pixels. */
-static gboolean
-keeps_grids (const GstCLKey *key)
+gboolean
+gst_cl_key_keeps_grids (const GstCLKey *key)
 {
   const GstCLFrameKey *in = &key->source, *out = &key->target;
   gboolean keeps = out->chroma_x == GST_CL_CHROMA_REPEATED &&
@@ -100,7 +100,7 @@ stores_directly (const GstCLKey *key)
     can = !op || !(op->user || gst_cl_op_has (op, GST_CL_OP_MASKS));
   }
   if (key->target.chroma_x != GST_CL_CHROMA_FULL)
-    return can && keeps_grids (key);
+    return can && gst_cl_key_keeps_grids (key);
   /* This makes a map, and reads nothing. */
   if (key->source.access == GST_CL_ACCESS_BLANK)
     return can && gst_cl_op_has (gather, GST_CL_OP_SAMPLES);

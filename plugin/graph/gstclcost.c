@@ -6,6 +6,7 @@
  * enlarged output. Against that, a pass of its own costs a launch, a store and a load. */
 #include "gstclcost.h"
 
+#include "generator/gstclloop.h"
 #include "gstcltiles.h"
 
 /* For one pixel. */
@@ -14,14 +15,20 @@
 #define CONVERT 3.
 #define PUT_IN_TILE 2.
 #define TAP_OF_TILE 1.
+/* On a CPU: a loop of its own for a user's code, and sorting components into whole pixels or back.
+ */
+#define USER_LOOP 6.
+#define SORT 6.
 /* Out to memory and back. */
 #define MOVE_BYTE 6.
 
 /* Factors. */
-#define DOWN_A_COLUMN(on_cpu) ((on_cpu) ? 6 : 2)
-#define WITHOUT_VECTORS 4
 #define ON_CODES(on_cpu) ((on_cpu) ? 0.2 : 0.5)
 #define NEXT_TO_NOTHING 1.04
+/* Factors on a CPU alone. The last is for what is done once for the pixels of a chroma sample. */
+#define WITHOUT_VECTORS 4
+#define ON_SCATTERED_PIXELS 2
+#define WITH_SHARED_CHROMA 0.5
 
 static gdouble
 launch_cost (const GstCLContext *context)
@@ -71,12 +78,43 @@ count_gathers (const GstCLPass *pass)
   return count;
 }
 
+/* What a point or a conversion costs beside its operation's own work. */
 static gdouble
-estimate (const GstCLPass *pass, const GstCLContext *context)
+count_extras (const GstCLPass *pass, const GstCLStep *step, gboolean on_cpu)
 {
-  const GstCLFrameInfo *out = &pass->target.info;
-  GstCLFrameKey target = gst_cl_pass_describe_view (pass, &pass->target);
-  gboolean on_cpu = context->loops_over_rows, needs_rows = FALSE;
+  const GstCLFormat *in = pass->source.info.format;
+  const GstCLOp *op = step->op;
+
+  if (!op)
+    return CONVERT;
+
+  gboolean converts = gst_cl_op_has (op, GST_CL_OP_YUV)
+      ? on_cpu && step->in.format->model == GST_CL_MODEL_RGB
+      : !gst_cl_op_has (op, GST_CL_OP_ANY_SPACE) && step->in.format->model == GST_CL_MODEL_YUV;
+  gboolean has_loop = on_cpu && op->user && gst_cl_op_is (op, GST_CL_OP_POINT);
+  gboolean sorts =
+      has_loop && (pass->target.info.format != in || !gst_cl_format_has_rgb_words (in));
+
+  return converts * 2 * CONVERT + has_loop * USER_LOOP + sorts * 2 * SORT;
+}
+
+/* How many times as much a load costs when it goes down a column. A CPU may do so in blocks. */
+static gdouble
+down_a_column (const GstCLKey *cpu_key)
+{
+  return !cpu_key ? 2 : cpu_key->item_rows > 1 ? 3 : 6;
+}
+
+/* What it takes to compute one pixel. */
+typedef struct {
+  gdouble loads, work;
+} Pixel;
+
+/* `cpu_key` is the pass's key on a CPU, and NULL on a GPU. */
+static Pixel
+follow_steps (const GstCLPass *pass, const GstCLKey *cpu_key, const GstCLContext *context)
+{
+  gboolean on_cpu = cpu_key != NULL, needs_rows = FALSE;
   gdouble loads = count_loads (pass, on_cpu), work = 0;
   guint n_gathers = 0;
   GstCLTiles tiles;
@@ -86,10 +124,7 @@ estimate (const GstCLPass *pass, const GstCLContext *context)
     const GstCLStep *step = pass->nodes[i]->step;
     const GstCLOp *op = step->op;
 
-    if (!op ||
-        (!(op->traits.flags & (GST_CL_OP_ANY_SPACE | GST_CL_OP_YUV)) &&
-            step->in.format->model == GST_CL_MODEL_YUV))
-      work += op ? 2 * CONVERT : CONVERT;
+    work += count_extras (pass, step, on_cpu);
     if (!op)
       continue;
 
@@ -111,17 +146,42 @@ estimate (const GstCLPass *pass, const GstCLContext *context)
       times = (times + GST_CL_ITEM_ROWS - 1) / GST_CL_ITEM_ROWS;
     needs_rows = gst_cl_op_is (op, GST_CL_OP_POINT) ? needs_rows || op->user
                                                     : gst_cl_op_has (op, GST_CL_OP_HAS_REACH);
-    loads *= times * (gst_cl_op_has (op, GST_CL_OP_TRANSPOSES) ? DOWN_A_COLUMN (on_cpu) : 1);
+    loads *= times * (gst_cl_op_has (op, GST_CL_OP_TRANSPOSES) ? down_a_column (cpu_key) : 1);
+    if (on_cpu && op->traits.flags & (GST_CL_OP_TRANSPOSES | GST_CL_OP_SAMPLES))
+      work *= ON_SCATTERED_PIXELS;
     work = work * times + op->traits.cost;
+  }
+  return (Pixel){ loads, work };
+}
+
+static gdouble
+estimate (const GstCLPass *pass, const GstCLContext *context)
+{
+  const GstCLFrameInfo *out = &pass->target.info;
+  GstCLFrameKey target = gst_cl_pass_describe_view (pass, &pass->target);
+  gboolean on_cpu = context->loops_over_rows;
+  gdouble stores = count_words (out->format, 0, 0);
+  GstCLKey key;
+
+  if (on_cpu)
+    gst_cl_pass_get_key (pass, context, &key);
+
+  Pixel each = follow_steps (pass, on_cpu ? &key : NULL, context);
+  if (on_cpu && gst_cl_key_keeps_grids (&key))
+    each.work *= WITH_SHARED_CHROMA;
+  if (on_cpu && target.chroma_x == GST_CL_CHROMA_REPEATED &&
+      !gst_cl_key_find (&key, GST_CL_OP_GATHER) && !gst_cl_key_find (&key, GST_CL_OP_MOVE)) {
+    each.loads *= WITH_SHARED_CHROMA;
+    stores *= WITH_SHARED_CHROMA;
   }
 
   /* A cosited sample takes three pixels along its axis. A CPU has the third of a row at hand. */
-  gdouble pixel = LOAD_WORD * loads + work;
+  gdouble pixel = LOAD_WORD * each.loads + each.work;
   if (target.chroma_x == GST_CL_CHROMA_COSITED && !on_cpu)
     pixel *= 1.5;
   if (target.chroma_y == GST_CL_CHROMA_COSITED)
     pixel *= 1.5;
-  pixel += STORE_WORD * count_words (out->format, 0, 0);
+  pixel += STORE_WORD * stores;
   if (gst_cl_pass_works_on_codes (pass, context))
     pixel *= ON_CODES (on_cpu);
   return launch_cost (context) + pixel * out->width * out->height * MAX (out->n_items, 1);
@@ -178,14 +238,15 @@ split_after (const GstCLPass *run, guint n_before, const GstCLContext *context)
 }
 
 /* A split can only pay before a step that reads its input elsewhere or changes its format, and
- * after one that needs no floats alone. */
+ * after one that has a faster loop alone. */
 static gboolean
 may_split_before (const GstCLPass *run, guint index, const GstCLContext *context)
 {
-  const GstCLStep *step = run->nodes[index]->step;
+  const GstCLStep *step = run->nodes[index]->step, *before = run->nodes[index - 1]->step;
 
   return !gst_cl_op_is (step->op, GST_CL_OP_POINT) || step->in.format != step->out.format ||
-      gst_cl_step_works_on_codes (run->nodes[index - 1]->step, context);
+      gst_cl_step_works_on_codes (before, context) ||
+      (context->loops_over_rows && gst_cl_op_has (before->op, GST_CL_OP_TRANSPOSES));
 }
 
 /* For a gather that follows another and has no tile. It may get one if the pass ends after it. */

@@ -116,6 +116,14 @@ gst_cl_format_is_irregular (const GstCLFormat *format)
   return format->bits[0] || format->is_big_endian || gst_cl_format_has_quarter_chroma (format);
 }
 
+/* Whether a pixel is four bytes of RGB, as in RGBA and BGRx. */
+static inline gboolean
+gst_cl_format_has_rgb_words (const GstCLFormat *format)
+{
+  return format->model == GST_CL_MODEL_RGB && format->depth == 8 &&
+      !gst_cl_format_is_irregular (format) && gst_cl_format_unit_bytes (format, 0) == 4;
+}
+
 /* Whether no version of GStreamer that we use has a GstVideoFormat for it. */
 static inline gboolean
 gst_cl_format_is_our_own (const GstCLFormat *format)
