@@ -20,7 +20,9 @@
 #define GST_CL_STORES_AT_ONCE 0
 #endif
 /* Left to itself, LLVM uses only half of an AVX-512 register. */
-#ifdef __AVX512F__
+#if defined __AVX512F__ && GST_CL_SAMPLES_WORDS
+#define GST_CL_VECTORIZE _Pragma ("clang loop vectorize_width(16) interleave_count(2)")
+#elif defined __AVX512F__
 #define GST_CL_VECTORIZE _Pragma ("clang loop vectorize_width(16) interleave_count(1)")
 #elif GST_CL_MANY_PIXELS || GST_CL_STORES_AT_ONCE && GST_CL_UNIT == 2
 /* Two vectors of these at once do not fit in the registers. */

@@ -21,8 +21,10 @@
 
 /* A pixel is one long chain of instructions, so a CPU needs several vectors under way: as many as
  * fit in the registers. */
-#ifdef __AVX512F__
-#define GST_CL_VECTORIZE _Pragma ("clang loop vectorize_width(16) interleave_count(1)")
+#if defined __AVX512F__ && (GST_CL_MANY_PIXELS || GST_CL_ALTERNATES)
+#define GST_CL_VECTORIZE _Pragma ("clang loop vectorize_width(16) interleave_count(2)")
+#elif defined __AVX512F__
+#define GST_CL_VECTORIZE _Pragma ("clang loop vectorize_width(16) interleave_count(4)")
 #elif GST_CL_MANY_PIXELS
 #define GST_CL_VECTORIZE _Pragma ("clang loop vectorize_width(8) interleave_count(1)")
 #elif GST_CL_ALTERNATES
