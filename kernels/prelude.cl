@@ -85,6 +85,8 @@ typedef struct {
 enum {
   gst_cl_ahead = false
 };
+#endif
+#if GST_CL_FOR_CPU && defined __x86_64__
 #define GST_CL_PREFETCH(p) \
   (gst_cl_ahead ? __builtin_prefetch ((const void *) (size_t) (p)) : (void) 0)
 #else
