@@ -99,6 +99,9 @@ gst_cl_equalize_count (GST_CL_INPUT, GST_CL_GROUP, int2 pos, int2 size, const in
 
     for (int i = 0; i < n_ahead; i++)
       levels[i] = GST_CL_LEVEL_AT (left + i, row);
+#if GST_CL_FOR_CPU
+#pragma unroll 8
+#endif
     for (int i = 0; i < n_ahead; i++)
       GST_CL_COUNT (counts[levels[i]]);
     GST_CL_FOR_EACH (i, tile.x - n_ahead)

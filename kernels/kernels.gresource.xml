@@ -29,6 +29,7 @@
     <file>loop-irregular.cl</file>
     <file>loop-tiles-cpu.cl</file>
     <file>loop-tiles-gpu.cl</file>
+    <file>loop-turn-cpu.cl</file>
     <file>lut.cl</file>
     <file>median.cl</file>
     <file>morph.cl</file>

@@ -20,7 +20,7 @@
 #define GST_CL_STORES_AT_ONCE 0
 #endif
 /* Left to itself, LLVM uses only half of an AVX-512 register. */
-#if defined __AVX512F__ && GST_CL_SAMPLES_WORDS
+#if defined __AVX512F__ && (GST_CL_SAMPLES_WORDS || GST_CL_STORES_AT_ONCE && GST_CL_UNIT == 1)
 #define GST_CL_VECTORIZE _Pragma ("clang loop vectorize_width(16) interleave_count(2)")
 #elif defined __AVX512F__
 #define GST_CL_VECTORIZE _Pragma ("clang loop vectorize_width(16) interleave_count(1)")
@@ -333,7 +333,7 @@ gst_cl_prefetch_target (GST_CL_OUTPUT, int left, int right, int y)
 #endif
 }
 
-#if !GST_CL_N_TILES
+#if !GST_CL_N_TILES && GST_CL_ITEM_ROWS == 1
 
 /* Not inlined, this compiles a third sooner on PoCL, and runs a third slower. */
 GST_CL_INLINE void
@@ -364,47 +364,11 @@ gst_cl_make_row (GST_CL_KERNEL_PARAMETERS, int v)
 #endif
 }
 
-#if GST_CL_ITEM_ROWS > 1
-
-/* For a transposition. Its rows take turns, and so use all of each line of the cache that is read.
- */
-GST_CL_INLINE void
-gst_cl_make_rows (GST_CL_KERNEL_PARAMETERS, int top)
-{
-  GST_CL_BEGIN;
-  const int run = 32;
-  int width = gst_cl_n->dst.width, bottom = min (top + GST_CL_ITEM_ROWS, gst_cl_n->dst.height);
-
-  for (int left = 0; left < width; left += run) {
-    int right = left + run < width ? left + run : width;
-
-    for (int y = top; y < bottom; y++) {
-      /* Each row has one column of the next run fetched. */
-      if (GST_CL_CAN_PREFETCH && right + y - top < width) {
-        const bool gst_cl_ahead = true;
-
-        gst_cl_head (GST_CL_ARGS, right + y - top, 0, top);
-        gst_cl_head (GST_CL_ARGS, right + y - top, 0, (top + bottom) / 2);
-        gst_cl_head (GST_CL_ARGS, right + y - top, 0, bottom - 1);
-      }
-      gst_cl_prefetch_target (GST_CL_OUT, right, min (right + run, width), y);
-      for (int x = left; x < right; x++)
-        gst_cl_dst_full (GST_CL_OUT, x, y, gst_cl_head (GST_CL_ARGS, x, 0, y));
-    }
-  }
-}
-
-#endif
-
 kernel void
 gst_cl_pass (GST_CL_KERNEL_PARAMETERS)
 {
-#if GST_CL_ITEM_ROWS > 1
-  gst_cl_make_rows (GST_CL_KERNEL_ARGS, get_global_id (1) * GST_CL_ITEM_ROWS);
-#else
   if (get_global_id (1) < gst_cl_values.dst.chroma_height)
     gst_cl_make_row (GST_CL_KERNEL_ARGS, get_global_id (1));
-#endif
 }
 
 #endif

@@ -85,6 +85,39 @@ GST_START_TEST (flip_equals_videoflip_in_all_eight_orientations)
 }
 GST_END_TEST
 
+/* A CPU takes pixels of four bytes in blocks, if they are neighbours in the source. The sizes leave
+ * some over on each side. */
+GST_START_TEST (turned_words_equal_those_of_separate_pixels)
+{
+  static const struct {
+    const gchar *format, *chain;
+  } cases[] = {
+    { "RGBA", "clflip video-direction=90r" },
+    { "xBGR", "clcrop left=3 top=1 ! clflip video-direction=90l ! clcrop left=1 top=2" },
+    { "BGRx", "clflip video-direction=ul-lr ! clflip video-direction=90r" },
+    { "ARGB",
+        "clconvert method=nearest-neighbour ! " ON_DEVICE ",width=80,height=90 ! "
+        "clflip video-direction=ur-ll" },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
+    GstVideoInfo info = video_info (cases[i].format, 78, 75, NULL), out, other;
+    g_autoptr (Rig) rig = rig_new ("%s", cases[i].chain);
+    g_autoptr (Rig) by_pixel = rig_new ("clconvert ! " ON_DEVICE ",format=RGBA64_LE ! %s ! "
+                                        "clconvert ! " ON_DEVICE ",format=%s",
+        cases[i].chain, cases[i].format);
+    g_autoptr (GstBuffer) input = noise_frame (&info, i);
+
+    /* Whatever the source has as padding, the result has 255. */
+    gst_buffer_memset (input, 40 * info.stride[0], 7, info.stride[0]);
+
+    g_autoptr (GstBuffer) output = rig_convert (rig, &info, input, &out);
+    g_autoptr (GstBuffer) expected = rig_convert (by_pixel, &info, input, &other);
+    assert_same_bytes (output, expected);
+  }
+}
+GST_END_TEST
+
 static Color
 mirrored (const Picture *input, gint x, gint y)
 {
@@ -241,6 +274,7 @@ geometry_suite (void)
   tcase_add_test (tcase, a_crop_keeps_the_colours_that_the_height_implied);
   tcase_add_test (tcase, a_crop_meta_on_a_device_frame_fuses);
   tcase_add_test (tcase, flip_equals_videoflip_in_all_eight_orientations);
+  tcase_add_test (tcase, turned_words_equal_those_of_separate_pixels);
   tcase_add_test (tcase, a_mirror_keeps_each_pixel_with_its_chroma);
   tcase_add_test (tcase, flip_takes_the_older_names_and_follows_tags);
   tcase_add_test (tcase, what_cannot_be_done_is_refused_by_name);

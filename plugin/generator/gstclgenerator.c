@@ -114,6 +114,36 @@ write_op_code (GString *text, const GstCLKey *key, gboolean users)
   }
 }
 
+/* Takes x0 and y0 backwards through the moves, to x1 and y1 and so on. Returns the last number. */
+static guint
+write_moves (Generator *generator, guint first, guint end)
+{
+  GString *text = generator->text;
+  guint place = 0;
+
+  for (guint i = end; i-- > first;) {
+    if (!gst_cl_op_is (generator->instructions[i].op, GST_CL_OP_MOVE))
+      continue;
+    g_string_append_printf (text, "  int2 p%u = ", place);
+    gst_cl_instruction_write_call (text, &generator->instructions[i], NULL, place);
+    g_string_append_printf (
+        text, ";\n  int x%u = p%u.x, y%u = p%u.y;\n", place + 1, place, place + 1, place);
+    place++;
+  }
+  return place;
+}
+
+/* Writes `gst_cl_origin (x, y)`, the place in the source that a pixel of the target comes from. */
+static void
+write_origin (Generator *generator)
+{
+  g_string_append (
+      generator->text, "GST_CL_INLINE int2 gst_cl_origin (GST_CL_INPUT, int x0, int y0)\n{\n");
+
+  guint place = write_moves (generator, 0, generator->n_instructions);
+  g_string_append_printf (generator->text, "  return (int2) (x%u, y%u);\n}\n", place, place);
+}
+
 /* Writes `name (x, dx, y)`, the colour at x + dx after the instructions from `first` up to `end`.
  * It comes from the source, unless the first of them is the gather. Positions go backwards through
  * the moves, and then the colour goes forwards. */
@@ -122,21 +152,12 @@ write_chain (Generator *generator, const gchar *name, guint first, guint end)
 {
   GString *text = generator->text;
   const GstCLInstruction *instructions = generator->instructions;
-  guint place = 0;
 
   g_string_append_printf (text,
       "GST_CL_INLINE float4 gst_cl_%s (GST_CL_INPUT, int x, int dx, int y0)\n{\n"
       "  int x0 = x + dx;\n",
       name);
-  for (guint i = end; i-- > first;) {
-    if (!gst_cl_op_is (instructions[i].op, GST_CL_OP_MOVE))
-      continue;
-    g_string_append_printf (text, "  int2 p%u = ", place);
-    gst_cl_instruction_write_call (text, &instructions[i], NULL, place);
-    g_string_append_printf (
-        text, ";\n  int x%u = p%u.x, y%u = p%u.y;\n", place + 1, place, place + 1, place);
-    place++;
-  }
+  guint place = write_moves (generator, first, end);
 
   g_string_append (text, "  float4 c = ");
   if (first < end && gst_cl_op_is (instructions[first].op, GST_CL_OP_GATHER)) {
@@ -390,6 +411,8 @@ write_instructions (GString *text, const GstCLKey *key)
       text, "#define GST_CL_CAN_PREFETCH %d\n", !has_user_code (&generator, end));
   if (key->for_cpu && key->n_tiles == 0)
     write_shortcuts (&generator, end);
+  if (key->turns_words)
+    write_origin (&generator);
 }
 
 static gchar *

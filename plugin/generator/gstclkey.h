@@ -68,6 +68,8 @@ typedef struct {
   gboolean by_pixel;
   /* A CPU's pass takes four taps at computed places, from pixels of four bytes. */
   gboolean samples_words;
+  /* A CPU's pass turns such pixels without changing them. */
+  gboolean turns_words;
   /* So many of the last gathers read tiles. That is all of them, or all but the first. */
   guint n_tiles;
   guint n_others, n_steps;

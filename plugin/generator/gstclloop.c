@@ -109,6 +109,27 @@ stores_directly (const GstCLKey *key)
       gst_cl_format_unit_bytes (key->target.encoding.format, 0) != 3;
 }
 
+/* For loops that store the bytes of a pixel together. */
+static void
+define_pixel (GString *text, const GstCLFormat *format)
+{
+  const gchar *unit = format->planes[0], *padding = strchr (unit, 'x');
+
+  g_string_append_printf (text, "#define GST_CL_PIXEL_BYTES %zu\n#define GST_CL_PADDING %uu\n",
+      strlen (unit), padding ? 255U << 8 * (padding - unit) : 0);
+}
+
+static void
+write_turn (GString *text, const GstCLKey *key)
+{
+  g_string_append_printf (text, "#define GST_CL_TURNS_WORDS %d\n", key->turns_words);
+  if (key->turns_words) {
+    define_pixel (text, key->target.encoding.format);
+    gst_cl_builtin_paste (text, "vectors.cl");
+  }
+  gst_cl_builtin_paste (text, "loop-turn-cpu.cl");
+}
+
 void
 gst_cl_loop_write (GString *text, const GstCLKey *key)
 {
@@ -117,10 +138,7 @@ gst_cl_loop_write (GString *text, const GstCLKey *key)
     return;
   }
   if (key->on_codes) {
-    const gchar *unit = key->target.encoding.format->planes[0], *padding = strchr (unit, 'x');
-
-    g_string_append_printf (text, "#define GST_CL_PIXEL_BYTES %zu\n#define GST_CL_PADDING %uu\n",
-        strlen (unit), padding ? 255U << 8 * (padding - unit) : 0);
+    define_pixel (text, key->target.encoding.format);
     gst_cl_builtin_paste (text, "loop-codes.cl");
     return;
   }
@@ -146,4 +164,6 @@ gst_cl_loop_write (GString *text, const GstCLKey *key)
   gst_cl_builtin_paste (text, key->for_cpu ? "loop-cpu.cl" : "loop-gpu.cl");
   if (key->n_tiles > 0)
     gst_cl_builtin_paste (text, key->for_cpu ? "loop-tiles-cpu.cl" : "loop-tiles-gpu.cl");
+  else if (key->for_cpu && key->item_rows > 1)
+    write_turn (text, key);
 }

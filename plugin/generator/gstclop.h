@@ -27,7 +27,8 @@
 typedef enum {
   /* Returns the output's colour, from `c`. */
   GST_CL_OP_POINT,
-  /* Returns the position in the input, from `pos`. It must lie inside. */
+  /* Returns the position in the input, from `pos`. It must lie inside, and each of its coordinates
+   * may depend on only one of those of `pos`. */
   GST_CL_OP_MOVE,
   /* Returns the output's colour, from any pixels of the input. */
   GST_CL_OP_GATHER,

@@ -13,12 +13,12 @@
 #define FEW_TAPS 4
 #define FEW_NEAR_TAPS 13
 
-/* Formats with padding bytes are left out, because a store sets those. */
+/* Whether it only moves pixels of four bytes, of which one is `fourth`: alpha or padding. */
 static gboolean
-only_moves_words (const GstCLKey *key)
+only_moves_words (const GstCLKey *key, gchar fourth)
 {
   const GstCLEncoding *in = &key->source.encoding;
-  gboolean only = in->format->depth == 8 && strchr (in->format->planes[0], 'A') &&
+  gboolean only = in->format->depth == 8 && strchr (in->format->planes[0], fourth) &&
       key->source.access == GST_CL_ACCESS_BUFFER && key->target.access == GST_CL_ACCESS_BUFFER &&
       memcmp (&key->target.encoding, in, sizeof *in) == 0;
 
@@ -214,7 +214,10 @@ gst_cl_pass_get_key (const GstCLPass *pass, const GstCLContext *context, GstCLKe
   key->loads_pairs = key->for_cpu && gather && gst_cl_view_can_load_pairs (&pass->source);
   key->samples_words = key->loads_pairs && samples_words (pass);
   key->by_pixel = key->for_cpu && is_faster_by_pixel (pass, key);
-  if (only_moves_words (key))
+  key->turns_words = key->for_cpu && only_transposes (key) &&
+      (only_moves_words (key, 'A') || only_moves_words (key, 'x'));
+  /* Not with padding, which a store sets. */
+  if (only_moves_words (key, 'A'))
     key->source.access = key->target.access = GST_CL_ACCESS_WORDS;
   if (!key->for_cpu)
     choose_rows (pass, key);

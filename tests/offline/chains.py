@@ -168,6 +168,9 @@ OTHERS = [
     Chain("live images", "NV12" + SMALL, GAIN, is_live=True, storage="image"),
     Chain("a CPU's map", "NV12" + SMALL, "clundistort model=equirectangular", kind="cpu"),
     Chain("a CPU's grids", "NV12" + SMALL, "cldeinterlace mode=interlaced", kind="cpu"),
+    Chain("a CPU's mirror", "NV12" + SMALL, "clflip video-direction=horiz", kind="cpu"),
+    Chain("a CPU's turn", "RGBA" + SMALL, "clflip video-direction=90r", kind="cpu"),
+    Chain("a CPU's pixels", "RGBA" + SMALL, GAIN, kind="cpu"),
     Chain("a CPU's tiles", "RGBA" + SMALL, f"clblur ! clmorph ! {GAIN} ! clconvert{SMALLER}", kind="cpu"),
     Chain("images", "NV12" + SMALL, "clblur", storage="image"),
     Chain(
