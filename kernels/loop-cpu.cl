@@ -20,7 +20,11 @@
 #define GST_CL_STORES_AT_ONCE 0
 #endif
 /* Left to itself, LLVM uses only half of an AVX-512 register. */
-#if defined __AVX512F__ && (GST_CL_SAMPLES_WORDS || GST_CL_STORES_AT_ONCE && GST_CL_UNIT == 1)
+#if defined __AVX512F__ && GST_CL_STORES_AT_ONCE && GST_CL_UNIT == 1 && GST_CL_CAN_REPEAT
+/* A pixel is one long chain of instructions, so several vectors must be under way. */
+#define GST_CL_VECTORIZE _Pragma ("clang loop vectorize_width(16) interleave_count(4)")
+#define GST_CL_OVERLAP 64
+#elif defined __AVX512F__ && GST_CL_SAMPLES_WORDS
 #define GST_CL_VECTORIZE _Pragma ("clang loop vectorize_width(16) interleave_count(2)")
 #elif defined __AVX512F__
 #define GST_CL_VECTORIZE _Pragma ("clang loop vectorize_width(16) interleave_count(1)")
@@ -38,6 +42,9 @@
 #if GST_CL_ONLY_OWN_COLUMN && \
     (GST_CL_SRC_CHROMA_X == GST_CL_CHROMA_CENTRED || GST_CL_SRC_CHROMA_X == GST_CL_CHROMA_COSITED)
 #define GST_CL_REACH 2
+#endif
+#if defined GST_CL_REACH && !defined GST_CL_OVERLAP
+#define GST_CL_OVERLAP 16
 #endif
 
 /* One pixel of each of a chunk's units, by component. Unit -1 is the last of the chunk before, and
@@ -105,7 +112,7 @@ gst_cl_get (gst_cl_line line, gst_cl_column i)
 GST_CL_INLINE void
 gst_cl_prefetch_below (GST_CL_INPUT, gst_cl_units units, int y)
 {
-#if GST_CL_CAN_PREFETCH && GST_CL_SAMPLES_WORDS
+#if GST_CL_CAN_REPEAT && GST_CL_SAMPLES_WORDS
   int below = min (y + 1, gst_cl_n->dst.height - 1);
 
 #pragma nounroll
@@ -154,13 +161,13 @@ gst_cl_compute_head (GST_CL_BOTH, gst_cl_row row, gst_cl_units units, int y)
 #if defined GST_CL_REACH || defined GST_CL_HAS_SEAMS
     const bool gst_cl_inside = true;
 #endif
-#ifdef GST_CL_REACH
+#ifdef GST_CL_OVERLAP
     /* The units that fill no vector go in a second turn, which overlaps the first. */
-    int spare = end - begin < 16 ? 0 : (end - begin) % 16;
+    int spare = end - begin < GST_CL_OVERLAP ? 0 : (end - begin) % GST_CL_OVERLAP;
 
 #pragma nounroll
     for (int turn = 0; turn <= (spare > 0); turn++) {
-      int from = turn ? end - 16 : begin, to = turn ? end : end - spare;
+      int from = turn ? end - GST_CL_OVERLAP : begin, to = turn ? end : end - spare;
 
       GST_CL_COMPUTE_UNITS (from, to, GST_CL_HEAD (x));
     }

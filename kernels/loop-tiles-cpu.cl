@@ -37,7 +37,7 @@ gst_cl_fill_tile_row (GST_CL_INPUT, const int tile, local float *restrict row, i
 
   /* A patch takes too little of each row for a CPU to see what comes next. */
 #pragma nounroll
-  for (int x = first; GST_CL_CAN_PREFETCH && tile == 0 && x < last + 16; x += 16) {
+  for (int x = first; GST_CL_CAN_REPEAT && tile == 0 && x < last + 16; x += 16) {
     const bool gst_cl_ahead = true;
 
     gst_cl_tile_value (GST_CL_ARGS, 0, min (x, last), min (y + 2, gst_cl_n->tiles[0].height - 1));

@@ -55,7 +55,7 @@ gst_cl_prefetch_run (GST_CL_BOTH, int left, int y, int top, int bottom)
 {
   int width = gst_cl_n->dst.width;
 
-  if (GST_CL_CAN_PREFETCH && left + y - top < width) {
+  if (GST_CL_CAN_REPEAT && left + y - top < width) {
     const bool gst_cl_ahead = true;
 
     gst_cl_head (GST_CL_ARGS, left + y - top, 0, top);

@@ -406,9 +406,8 @@ write_instructions (GString *text, const GstCLKey *key)
       ? write_user_loops (&generator, key)
       : instructions->len;
   write_chain (&generator, "head", first, end);
-  /* A user's code may print, or loop, and so cannot be run for its addresses alone. */
-  g_string_append_printf (
-      text, "#define GST_CL_CAN_PREFETCH %d\n", !has_user_code (&generator, end));
+  /* A user's code may print, or loop, and so cannot be run twice, or for its addresses alone. */
+  g_string_append_printf (text, "#define GST_CL_CAN_REPEAT %d\n", !has_user_code (&generator, end));
   if (key->for_cpu && key->n_tiles == 0)
     write_shortcuts (&generator, end);
   if (key->turns_words)
