@@ -6,7 +6,8 @@
 #define TO(caps) " ! video/x-raw(memory:CLMemory)," caps
 #define WARP "clwarp homography=\"<1.1,0.1,-90,0.05,1.1,-90,0.00002,0.00003,1>\""
 #define LEAST_RATIO 0.9
-#define MOST_ROUNDS 4
+#define N_ROUNDS 6
+#define ROUND_FRAMES 8
 
 typedef struct {
   const gchar *name, *work;
@@ -39,21 +40,29 @@ static const Half seconds[] = {
   { "tile", "clcompositor sink_0::width=1920 sink_0::height=1080 sink_0::alpha=0.5", TRUE },
 };
 
+/* `ms` gets the best time of so many rounds: apart, and then as the plugin chooses. */
+static void
+time_both (Shape shape, const gchar *work, gdouble length, guint n_rounds, gdouble ms[2])
+{
+  ms[0] = ms[1] = NAN;
+  for (guint i = 0; i < 2 * n_rounds; i++) {
+    g_setenv ("GST_CL_FUSE", i % 2 ? "1" : "0", TRUE);
+    ms[i % 2] = fmin (ms[i % 2], time_operation (shape, work, length));
+  }
+}
+
 /* How many times as fast the pair is when the plugin may fuse it. */
 static gdouble
 compare (const gchar *format, const Half *first, const Half *second, const Device *device)
 {
   g_autofree gchar *work = g_strconcat (first->work, " ! ", second->work, NULL);
   Shape shape = { format, second->enlarges ? 640 : 1920, second->enlarges ? 360 : 1080 };
-  gdouble ms[2] = { NAN, NAN };
+  gdouble length = device->is_gpu ? 0.05 : 0.3, ms[2];
 
-  /* The machine is shared, so a loss is timed again, and each side keeps its best. */
-  for (guint round = 0; round < MOST_ROUNDS && !(ms[0] / ms[1] >= LEAST_RATIO); round++) {
-    for (guint fuses = 0; fuses < 2; fuses++) {
-      g_setenv ("GST_CL_FUSE", fuses ? "1" : "0", TRUE);
-      ms[fuses] = fmin (ms[fuses], time_operation (shape, work, device->is_gpu ? 0.05 : 0.3));
-    }
-  }
+  time_both (shape, work, length, 1, ms);
+  /* The machine is shared, and one short round is rough, so a loss is timed afresh with care. */
+  if (!(ms[0] / ms[1] >= LEAST_RATIO))
+    time_both (shape, work, fmax (length, ROUND_FRAMES * ms[1] / 1000), N_ROUNDS, ms);
 
   GST_INFO (
       "%s %s, %s: %.4f ms unfused, %.4f ms fused", format, first->name, second->name, ms[0], ms[1]);
