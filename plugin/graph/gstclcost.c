@@ -102,7 +102,7 @@ count_extras (const GstCLPass *pass, const GstCLStep *step, gboolean on_cpu)
 static gdouble
 down_a_column (const GstCLKey *cpu_key)
 {
-  return !cpu_key ? 2 : cpu_key->item_rows > 1 ? 3 : 6;
+  return !cpu_key ? 2 : cpu_key->turns_words ? 1 : cpu_key->item_rows > 1 ? 3 : 6;
 }
 
 /* What it takes to compute one pixel. */
