@@ -155,6 +155,7 @@ gchar *enter_data_folder (void);
 void leave_data_folder (gchar *folder);
 Device find_device (void);
 gdouble measure_copy_rate (const Device *device);
+gint compare_numbers (gconstpointer a, gconstpointer b);
 Load run_streams (Streams streams);
 gdouble time_operation (Shape shape, const gchar *work, gdouble seconds);
 

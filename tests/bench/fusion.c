@@ -6,7 +6,7 @@
 #define TO(caps) " ! video/x-raw(memory:CLMemory)," caps
 #define WARP "clwarp homography=\"<1.1,0.1,-90,0.05,1.1,-90,0.00002,0.00003,1>\""
 #define LEAST_RATIO 0.9
-#define N_ROUNDS 6
+#define N_ROUNDS 7
 #define ROUND_FRAMES 8
 
 typedef struct {
@@ -40,15 +40,17 @@ static const Half seconds[] = {
   { "tile", "clcompositor sink_0::width=1920 sink_0::height=1080 sink_0::alpha=0.5", TRUE },
 };
 
-/* `ms` gets the best time of so many rounds: apart, and then as the plugin chooses. */
-static void
-time_both (Shape shape, const gchar *work, gdouble length, guint n_rounds, gdouble ms[2])
+/* Times the work apart and then as the plugin chooses, which is `ms`. Returns the ratio. */
+static gdouble
+time_round (Shape shape, const gchar *work, gdouble length, gdouble *ms)
 {
-  ms[0] = ms[1] = NAN;
-  for (guint i = 0; i < 2 * n_rounds; i++) {
-    g_setenv ("GST_CL_FUSE", i % 2 ? "1" : "0", TRUE);
-    ms[i % 2] = fmin (ms[i % 2], time_operation (shape, work, length));
-  }
+  g_setenv ("GST_CL_FUSE", "0", TRUE);
+  gdouble apart_ms = time_operation (shape, work, length);
+
+  g_setenv ("GST_CL_FUSE", "1", TRUE);
+  *ms = time_operation (shape, work, length);
+  GST_INFO ("%s %s: %.4f ms unfused, %.4f ms fused", shape.format, work, apart_ms, *ms);
+  return apart_ms / *ms;
 }
 
 /* How many times as fast the pair is when the plugin may fuse it. */
@@ -57,16 +59,17 @@ compare (const gchar *format, const Half *first, const Half *second, const Devic
 {
   g_autofree gchar *work = g_strconcat (first->work, " ! ", second->work, NULL);
   Shape shape = { format, second->enlarges ? 640 : 1920, second->enlarges ? 360 : 1080 };
-  gdouble length = device->is_gpu ? 0.05 : 0.3, ms[2];
+  gdouble length = device->is_gpu ? 0.05 : 0.3, ms, ratios[N_ROUNDS];
+  gdouble ratio = time_round (shape, work, length, &ms);
 
-  time_both (shape, work, length, 1, ms);
-  /* The machine is shared, and one short round is rough, so a loss is timed afresh with care. */
-  if (!(ms[0] / ms[1] >= LEAST_RATIO))
-    time_both (shape, work, fmax (length, ROUND_FRAMES * ms[1] / 1000), N_ROUNDS, ms);
-
-  GST_INFO (
-      "%s %s, %s: %.4f ms unfused, %.4f ms fused", format, first->name, second->name, ms[0], ms[1]);
-  return ms[0] / ms[1];
+  if (ratio >= LEAST_RATIO)
+    return ratio;
+  /* A shared machine's speed changes from second to second, so a loss is timed afresh. */
+  length = fmax (length, ROUND_FRAMES * ms / 1000);
+  for (guint i = 0; i < N_ROUNDS; i++)
+    ratios[i] = time_round (shape, work, length, &ms);
+  qsort (ratios, N_ROUNDS, sizeof *ratios, compare_numbers);
+  return ratios[N_ROUNDS / 2];
 }
 
 /* Returns the least ratio. */

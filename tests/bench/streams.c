@@ -108,7 +108,7 @@ count_allocations (const Stream *stream)
   return count;
 }
 
-static gint
+gint
 compare_numbers (gconstpointer a, gconstpointer b)
 {
   return (*(const gdouble *) a > *(const gdouble *) b) -
