@@ -5,22 +5,8 @@
 
 #if GST_CL_TURNS_WORDS
 
-/* 1 if the rows' pixels are neighbours in the source from left to right, -1 if from right to left,
- * and otherwise 0. */
-GST_CL_INLINE int
-gst_cl_find_direction (GST_CL_INPUT, int top, int bottom)
-{
-  int first = gst_cl_origin (GST_CL_ARGS, 0, top).x;
-  int direction = gst_cl_origin (GST_CL_ARGS, 0, bottom - 1).x < first ? -1 : 1;
-
-  for (int y = top; y < bottom; y++) {
-    if (gst_cl_origin (GST_CL_ARGS, 0, y).x != first + direction * (y - top))
-      return 0;
-  }
-  return direction;
-}
-
-/* Makes four rows of eight pixels, from four neighbours in each of eight rows of the source. */
+/* Makes four rows of eight pixels, from four neighbours in each of eight rows of the source.
+ * `direction` is how the source's column changes from one of the four to the next: 1 or -1. */
 GST_CL_INLINE void
 gst_cl_turn_block (GST_CL_BOTH, int x, int y, int direction)
 {
@@ -71,14 +57,14 @@ gst_cl_make_rows (GST_CL_KERNEL_PARAMETERS, int top)
   GST_CL_BEGIN;
   int width = gst_cl_n->dst.width, bottom = min (top + GST_CL_ITEM_ROWS, gst_cl_n->dst.height);
 #if GST_CL_TURNS_WORDS
-  int direction = gst_cl_find_direction (GST_CL_ARGS, top, bottom);
+  int direction = gst_cl_origin (GST_CL_ARGS, 0, 1).x - gst_cl_origin (GST_CL_ARGS, 0, 0).x;
 #endif
 
   for (int left = 0; left < width; left += GST_CL_RUN) {
     int right = left + GST_CL_RUN < width ? left + GST_CL_RUN : width, y = top;
 
 #if GST_CL_TURNS_WORDS
-    for (; direction && right - left == GST_CL_RUN && y + 4 <= bottom; y += 4) {
+    for (; right - left == GST_CL_RUN && y + 4 <= bottom; y += 4) {
       for (int k = 0; k < 4; k++)
         gst_cl_prefetch_run (GST_CL_BOTH_ARGS, right, y + k, top, bottom);
       for (int x = left; x < right; x += 8)

@@ -55,12 +55,14 @@ gst_cl_flip_map_caps (
 static void
 add_turn (GstCLPlan *plan, Turn turn)
 {
-  static GstCLBuiltin rows = { "flip.cl", "gst_cl_flip_rows", { GST_CL_OP_MOVE, .cost = 1 } };
-  static GstCLBuiltin mirror = { "flip.cl", "gst_cl_flip_mirror", { GST_CL_OP_MOVE, .cost = 1 } };
+  static GstCLBuiltin rows = { "flip.cl", "gst_cl_flip_rows",
+    { GST_CL_OP_MOVE, GST_CL_OP_RIGID, 1 } };
+  static GstCLBuiltin mirror = { "flip.cl", "gst_cl_flip_mirror",
+    { GST_CL_OP_MOVE, GST_CL_OP_RIGID, 1 } };
   static GstCLBuiltin pairs = { "flip.cl", "gst_cl_flip_mirror_pairs",
-    { GST_CL_OP_MOVE, GST_CL_OP_MOVES_PAIRS, 1 } };
+    { GST_CL_OP_MOVE, GST_CL_OP_RIGID | GST_CL_OP_MOVES_PAIRS, 1 } };
   static GstCLBuiltin transpose = { "flip.cl", "gst_cl_flip_transpose",
-    { GST_CL_OP_MOVE, GST_CL_OP_TRANSPOSES, 1 } };
+    { GST_CL_OP_MOVE, GST_CL_OP_RIGID | GST_CL_OP_TRANSPOSES, 1 } };
   const GstCLFrameInfo *in = plan->in;
   gboolean in_pairs = gst_cl_plan_is_for_cpu (plan) && turn.reverse_x && !turn.transpose &&
       in->format->sub_x && in->width % 2 == 0;

@@ -27,8 +27,7 @@
 typedef enum {
   /* Returns the output's colour, from `c`. */
   GST_CL_OP_POINT,
-  /* Returns the position in the input, from `pos`. It must lie inside, and each of its coordinates
-   * may depend on only one of those of `pos`. */
+  /* Returns the position in the input, from `pos`. It must lie inside. */
   GST_CL_OP_MOVE,
   /* Returns the output's colour, from any pixels of the input. */
   GST_CL_OP_GATHER,
@@ -88,6 +87,8 @@ typedef enum {
   GST_CL_OP_MOVES_PAIRS = 1 << 19,
   /* A gather that reads no column but pos.x. */
   GST_CL_OP_KEEPS_COLUMNS = 1 << 20,
+  /* A move that keeps neighbours side by side, as a crop or a flip does. */
+  GST_CL_OP_RIGID = 1 << 21,
 } GstCLOpFlags;
 
 typedef enum {

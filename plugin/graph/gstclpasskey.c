@@ -39,10 +39,21 @@ only_transposes (const GstCLKey *key)
 
     if (op && (op->user || gst_cl_op_is (op, GST_CL_OP_GATHER)))
       return FALSE;
-    transposes |= gst_cl_op_has (op, GST_CL_OP_TRANSPOSES);
+    transposes ^= gst_cl_op_has (op, GST_CL_OP_TRANSPOSES);
   }
   return transposes && key->target.chroma_x == GST_CL_CHROMA_FULL &&
       !gst_cl_frame_key_is_irregular (&key->target);
+}
+
+static gboolean
+turns_words (const GstCLKey *key)
+{
+  gboolean turns =
+      only_transposes (key) && (only_moves_words (key, 'A') || only_moves_words (key, 'x'));
+
+  for (guint i = 0; turns && i < key->n_steps; i++)
+    turns = gst_cl_op_has (key->steps[i].op, GST_CL_OP_RIGID);
+  return turns;
 }
 
 static gboolean
@@ -214,8 +225,7 @@ gst_cl_pass_get_key (const GstCLPass *pass, const GstCLContext *context, GstCLKe
   key->loads_pairs = key->for_cpu && gather && gst_cl_view_can_load_pairs (&pass->source);
   key->samples_words = key->loads_pairs && samples_words (pass);
   key->by_pixel = key->for_cpu && is_faster_by_pixel (pass, key);
-  key->turns_words = key->for_cpu && only_transposes (key) &&
-      (only_moves_words (key, 'A') || only_moves_words (key, 'x'));
+  key->turns_words = key->for_cpu && turns_words (key);
   /* Not with padding, which a store sets. */
   if (only_moves_words (key, 'A'))
     key->source.access = key->target.access = GST_CL_ACCESS_WORDS;
