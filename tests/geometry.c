@@ -109,7 +109,7 @@ GST_START_TEST (turned_words_equal_those_of_separate_pixels)
     g_autoptr (GstBuffer) input = noise_frame (&info, i);
 
     /* Whatever the source has as padding, the result has 255. */
-    gst_buffer_memset (input, 40 * info.stride[0], 7, info.stride[0]);
+    gst_buffer_memset (input, (gsize) 40 * info.stride[0], 7, info.stride[0]);
 
     g_autoptr (GstBuffer) output = rig_convert (rig, &info, input, &out);
     g_autoptr (GstBuffer) expected = rig_convert (by_pixel, &info, input, &other);
