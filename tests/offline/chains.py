@@ -171,6 +171,8 @@ OTHERS = [
     Chain("a CPU's mirror", "NV12" + SMALL, "clflip video-direction=horiz", kind="cpu"),
     Chain("a CPU's turn", "RGBA" + SMALL, "clflip video-direction=90r", kind="cpu"),
     Chain("a CPU's pixels", "RGBA" + SMALL, GAIN, kind="cpu"),
+    Chain("a CPU's components", "NV12" + SMALL, GAIN, kind="cpu"),
+    Chain("a CPU's pairs", "NV12" + SMALL, "clblur", kind="cpu"),
     Chain("a CPU's tiles", "RGBA" + SMALL, f"clblur ! clmorph ! {GAIN} ! clconvert{SMALLER}", kind="cpu"),
     Chain("images", "NV12" + SMALL, "clblur", storage="image"),
     Chain(
