@@ -12,7 +12,7 @@ GST_START_TEST (a_blur_matches_opencv)
   rig_check_photograph (rig, "blur-9", 0, 45);
 
   guint builds = rig_count (rig, "builds");
-  rig_set (rig, "it", "sigma", "8.9");
+  rig_set (rig, "it", "sigma", "9.1");
   rig_check_photograph (rig, "blur-9", 0, 45);
   fail_unless_equals_int (rig_count (rig, "builds"), builds);
 }
@@ -55,6 +55,35 @@ GST_START_TEST (a_blur_is_within_one_at_any_sigma)
   }
   rig_set (rig, "it", "sigma", "0");
   rig_check_filter (rig, &yuy2, unchanged, 0);
+}
+GST_END_TEST
+
+/* A wide blur skips pixels. Stripes of about that period would come through as broad bands. */
+GST_START_TEST (a_wide_blur_lets_no_stripes_through)
+{
+  static const gdouble sigmas[] = { 6.2, 3.1, 12.3, 25, 50 };
+  GstVideoInfo info = video_info ("GRAY8", 2000, 4, NULL);
+  g_autoptr (Picture) stripes = picture_new (info.width, info.height);
+  g_autoptr (Rig) rig = rig_new ("clblur name=it");
+
+  /* From left to right they grow finer, down to a period of two pixels. */
+  FOR_EACH_PIXEL (stripes, x, y) {
+    gdouble level = x * x / (2 * info.width) % 2;
+
+    PIXEL (stripes, x, y) = (Color){ level, level, level, 1 };
+  }
+
+  g_autoptr (GstBuffer) input = picture_write (stripes, &info, CHROMA_REPEAT);
+  for (guint i = 0; i < G_N_ELEMENTS (sigmas); i++) {
+    if (!is_in_sweep (i, 3))
+      continue;
+
+    g_autoptr (Picture) blurred = picture_blur (stripes, sigmas[i]);
+    g_autoptr (GstBuffer) expected = picture_write (blurred, &info, CHROMA_REPEAT);
+    g_object_set (rig_element (rig, "it"), "sigma", sigmas[i], NULL);
+    g_autoptr (GstBuffer) output = rig_process (rig, &info, input);
+    assert_frames_close (&info, output, expected, 1);
+  }
 }
 GST_END_TEST
 
@@ -268,6 +297,7 @@ cleanup_suite (void)
 
   tcase_add_test (tcase, a_blur_matches_opencv);
   tcase_add_test (tcase, a_blur_is_within_one_at_any_sigma);
+  tcase_add_test (tcase, a_wide_blur_lets_no_stripes_through);
   tcase_add_test (tcase, transparent_pixels_lend_no_colour_to_a_blur);
   tcase_add_test (tcase, sharpening_adds_detail_above_the_threshold);
   tcase_add_test (tcase, morphology_equals_opencv);
