@@ -289,8 +289,17 @@ gst_cl_access_define_codes (GString *text, const GstCLFrameKey *frame)
     g_string_append_printf (text, "(int) (word >> %u & 255)%s", shifts[i], i < 3 ? ", " : ")\n");
 }
 
+/* The bits of a pixel of bytes that only stand for alpha. */
+guint
+gst_cl_access_padding (const GstCLFormat *format)
+{
+  const gchar *unit = format->planes[0], *padding = strchr (unit, 'x');
+
+  return padding ? 255U << 8 * (padding - unit) : 0;
+}
+
 /* For RGB of four bytes in a buffer. Defines MACRO_ORDER as the swizzle that makes RGBA of the
- * bytes of four pixels, and MACRO_PADDING as the bits of a pixel that only stand for alpha. */
+ * bytes of four pixels, and MACRO_PADDING as its padding. */
 void
 gst_cl_access_define_order (GString *text, const gchar *macro, const GstCLFrameKey *frame)
 {
@@ -303,7 +312,7 @@ gst_cl_access_define_order (GString *text, const gchar *macro, const GstCLFrameK
   for (guint i = 0; i < 4; i++)
     places[gst_cl_component_of (unit[i]) & 3] = i;
   g_string_append_printf (text, "#define %s_PADDING %uu\n#define %s_ORDER s", macro,
-      strchr (unit, 'A') ? 0 : 255U << 8 * places[3], macro);
+      gst_cl_access_padding (frame->encoding.format), macro);
   for (guint i = 0; i < 16; i++)
     g_string_append_printf (text, "%x", i / 4 * 4 + places[i % 4]);
   g_string_append_c (text, '\n');

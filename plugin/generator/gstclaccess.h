@@ -11,6 +11,7 @@ void gst_cl_access_write_args (GString *text, const GstCLFrameKey *frame, const 
 void gst_cl_access_write_loads (GString *text, const GstCLFrameKey *frame, const gchar *name);
 void gst_cl_access_write_pair_loads (GString *text, const GstCLFrameKey *frame, const gchar *name);
 void gst_cl_access_write_code_load (GString *text, const GstCLFrameKey *frame, const gchar *name);
+guint gst_cl_access_padding (const GstCLFormat *format);
 void gst_cl_access_define_order (GString *text, const gchar *macro, const GstCLFrameKey *frame);
 void gst_cl_access_write_stores (GString *text, const GstCLFrameKey *frame, const gchar *name);
 void gst_cl_access_define_chroma (

@@ -113,10 +113,8 @@ stores_directly (const GstCLKey *key)
 static void
 define_pixel (GString *text, const GstCLFormat *format)
 {
-  const gchar *unit = format->planes[0], *padding = strchr (unit, 'x');
-
   g_string_append_printf (text, "#define GST_CL_PIXEL_BYTES %zu\n#define GST_CL_PADDING %uu\n",
-      strlen (unit), padding ? 255U << 8 * (padding - unit) : 0);
+      strlen (format->planes[0]), gst_cl_access_padding (format));
 }
 
 static void
