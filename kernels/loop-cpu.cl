@@ -20,11 +20,7 @@
 #define GST_CL_STORES_AT_ONCE 0
 #endif
 /* Left to itself, LLVM uses only half of an AVX-512 register. */
-#if defined __AVX512F__ && GST_CL_STORES_AT_ONCE && GST_CL_UNIT == 1 && GST_CL_CAN_REPEAT
-/* A pixel is one long chain of instructions, so several vectors must be under way. */
-#define GST_CL_VECTORIZE _Pragma ("clang loop vectorize_width(16) interleave_count(4)")
-#define GST_CL_OVERLAP 64
-#elif defined __AVX512F__ && GST_CL_SAMPLES_WORDS
+#if defined __AVX512F__ && GST_CL_SAMPLES_WORDS
 #define GST_CL_VECTORIZE _Pragma ("clang loop vectorize_width(16) interleave_count(2)")
 #elif defined __AVX512F__
 #define GST_CL_VECTORIZE _Pragma ("clang loop vectorize_width(16) interleave_count(1)")
@@ -38,12 +34,26 @@
 #define GST_CL_VECTORIZE _Pragma ("clang loop interleave_count(2)")
 #endif
 
+/* A pixel that is made from one other is one long chain of instructions, so several vectors must be
+ * under way. */
+#define GST_CL_IS_CHAIN (GST_CL_ONE_PIXEL && GST_CL_CAN_REPEAT)
+#if defined __AVX512F__ && GST_CL_IS_CHAIN && GST_CL_UNIT == 1
+#define GST_CL_VECTORIZE_CHAIN _Pragma ("clang loop vectorize_width(16) interleave_count(4)")
+#define GST_CL_OVERLAP 64
+#elif defined __AVX512F__ && GST_CL_IS_CHAIN && !GST_CL_STORES_AT_ONCE
+#define GST_CL_VECTORIZE_CHAIN _Pragma ("clang loop vectorize_width(16) interleave_count(2)")
+#define GST_CL_OVERLAP 32
+#else
+#define GST_CL_VECTORIZE_CHAIN GST_CL_VECTORIZE
+#endif
+
 /* Interpolated chroma reaches into the next unit. With a clamp it is loaded sample by sample. */
 #if GST_CL_ONLY_OWN_COLUMN && \
     (GST_CL_SRC_CHROMA_X == GST_CL_CHROMA_CENTRED || GST_CL_SRC_CHROMA_X == GST_CL_CHROMA_COSITED)
 #define GST_CL_REACH 2
 #endif
-#if defined GST_CL_REACH && !defined GST_CL_OVERLAP
+/* GST_CL_OVERLAP is how many units a loop takes at once, if it leaves none over for a slow one. */
+#if (defined GST_CL_REACH || GST_CL_IS_CHAIN) && !defined GST_CL_OVERLAP
 #define GST_CL_OVERLAP 16
 #endif
 
@@ -103,7 +113,7 @@ gst_cl_get (gst_cl_line line, gst_cl_column i)
 #define GST_CL_COMPUTE_UNIT(color) GST_CL_COMPUTE_PIXEL (0, color)
 #endif
 #define GST_CL_COMPUTE_UNITS(begin, end, color) \
-  GST_CL_VECTORIZE \
+  GST_CL_VECTORIZE_CHAIN \
   for (int i = begin; i < end; i++) { \
     GST_CL_COMPUTE_UNIT (color) \
   }
@@ -210,6 +220,16 @@ gst_cl_compute_head (GST_CL_BOTH, gst_cl_row row, gst_cl_units units, int y)
 #define GST_CL_STORES_PIXELS 0
 #endif
 
+/* A loop that changes a chunk in place cannot overlap itself. It goes on into the chunk's spare
+ * room instead, with the position of the last pixel. */
+#if GST_CL_IS_CHAIN
+#define GST_CL_PADDED_COUNT ((count + GST_CL_OVERLAP - 1) & -GST_CL_OVERLAP)
+#define GST_CL_PADDED_X (x + GST_CL_UNIT * min (i, count - 1))
+#else
+#define GST_CL_PADDED_COUNT count
+#define GST_CL_PADDED_X (x + GST_CL_UNIT * i)
+#endif
+
 #define GST_CL_USER_LOOP(function) \
   _Pragma ("unroll 4") for (int i = 0; i < count; i++) pixels[i] = \
       function (GST_CL_ARGS, pixels[i], x + GST_CL_UNIT * i, y);
@@ -219,9 +239,9 @@ gst_cl_compute_head (GST_CL_BOTH, gst_cl_row row, gst_cl_units units, int y)
 #define GST_CL_PART_AND(function) \
   gst_cl_part_components ( \
       &row[dx][0][GST_CL_LINE_START], GST_CL_LINE_START + GST_CL_CHUNK, pixels, count); \
-  GST_CL_VECTORIZE \
-  for (int i = 0; i < count; i++) \
-  gst_cl_put (row[dx], i, function (GST_CL_ARGS, gst_cl_get (row[dx], i), x + GST_CL_UNIT * i, y))
+  GST_CL_VECTORIZE_CHAIN \
+  for (int i = 0; i < GST_CL_PADDED_COUNT; i++) \
+  gst_cl_put (row[dx], i, function (GST_CL_ARGS, gst_cl_get (row[dx], i), GST_CL_PADDED_X, y))
 #define GST_CL_LOOP_BETWEEN(function) \
   GST_CL_PART_AND (function); \
   GST_CL_JOIN;
@@ -260,7 +280,7 @@ gst_cl_fill_row (GST_CL_BOTH, gst_cl_row row, gst_cl_units units, int y)
 {
 #if GST_CL_DST_CHROMA_X == GST_CL_CHROMA_COSITED
   if (units.first > 0)
-    gst_cl_put (row[1], -1, gst_cl_get (row[1], GST_CL_CHUNK - 1));
+    gst_cl_put (row[1], -1, gst_cl_get (row[1], (units.first - 1) % GST_CL_CHUNK));
 #endif
   gst_cl_compute_row (GST_CL_BOTH_ARGS, row, units, y);
 #if GST_CL_DST_CHROMA_X == GST_CL_CHROMA_COSITED
@@ -354,9 +374,14 @@ gst_cl_make_row (GST_CL_KERNEL_PARAMETERS, int v)
   gst_cl_compute_row (GST_CL_BOTH_ARGS, rows[0],
       (gst_cl_units){ 0, (width + GST_CL_UNIT - 1) / GST_CL_UNIT, width / GST_CL_UNIT }, v);
 #else
-  for (int first = 0; first * GST_CL_UNIT < width; first += GST_CL_CHUNK) {
-    gst_cl_units units = gst_cl_units_between (first, width);
+  for (int first = 0; first * GST_CL_UNIT < width;) {
+    int rest = (width + GST_CL_UNIT - 1) / GST_CL_UNIT - first;
+    /* The last chunk must be long enough for its loops to overlap. */
+    bool is_halved = rest > GST_CL_CHUNK && rest <= GST_CL_CHUNK * 3 / 2;
+    gst_cl_units units =
+        gst_cl_units_between (first, is_halved ? (first + GST_CL_CHUNK / 2) * GST_CL_UNIT : width);
 
+    first += units.count;
 #pragma nounroll
     for (int j = 0; j < GST_CL_TAPS_Y; j++) {
       int y = gst_cl_tap_position (v, j, GST_CL_DST_CHROMA_Y);

@@ -38,6 +38,22 @@ GST_START_TEST (every_format_converts_to_and_from_rgba)
 }
 GST_END_TEST
 
+/* A CPU takes a row in chunks of 128 pixels or pairs, and shortens one if little would be left. */
+GST_START_TEST (rows_of_any_length_have_no_seams)
+{
+  static const gint widths[] = { 63, 65, 129, 192, 193, 257, 258, 383, 384, 385, 545 };
+  g_autoptr (Rig) rig = rig_new (INVERT " ! " INVERT " ! clconvert");
+
+  for (guint in_pairs = 0; in_pairs < 2; in_pairs++) {
+    for (guint i = 0; i < G_N_ELEMENTS (widths); i++)
+      check_conversion (rig, video_info ("BGR", widths[i], 4, NULL),
+          in_pairs ? video_info ("NV12", widths[i], 4, "chroma-site=mpeg2")
+                   : video_info ("Y444", widths[i], 4, NULL),
+          CHROMA_SITED);
+  }
+}
+GST_END_TEST
+
 GST_START_TEST (conversions_within_yuv_keep_what_they_can)
 {
   GstVideoInfo nv12 = video_info ("NV12", 35, 9, "colorimetry=bt601");
@@ -199,6 +215,7 @@ convert_suite (void)
   TCase *tcase = suite_add_case (suite);
 
   tcase_add_test (tcase, every_format_converts_to_and_from_rgba);
+  tcase_add_test (tcase, rows_of_any_length_have_no_seams);
   tcase_add_test (tcase, conversions_within_yuv_keep_what_they_can);
   tcase_add_test (tcase, the_ends_of_each_range_land_where_the_standards_say);
   tcase_add_test (tcase, a_free_format_loses_least_and_is_stated);
