@@ -11,14 +11,9 @@ gst_cl_flip_rows (int2 pos, int2 corner, int2 step)
 GST_CL_INLINE int2
 gst_cl_flip_mirror (int2 pos, int2 corner, int2 step)
 {
-  return (int2) (corner.x - pos.x, corner.y + step.y * pos.y);
-}
+  int in_pairs = 2 * (corner.x / 2 - (pos.x >> 1)) + (~pos.x & 1);
 
-/* The same for an even width, with corner.x counted in pairs. */
-GST_CL_INLINE int2
-gst_cl_flip_mirror_pairs (int2 pos, int2 corner, int2 step)
-{
-  return (int2) (2 * (corner.x - (pos.x >> 1)) + (~pos.x & 1), corner.y + step.y * pos.y);
+  return (int2) (GST_CL_MOVES_PAIRS ? in_pairs : corner.x - pos.x, corner.y + step.y * pos.y);
 }
 
 GST_CL_INLINE int2

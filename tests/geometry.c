@@ -138,6 +138,36 @@ GST_START_TEST (a_mirror_keeps_each_pixel_with_its_chroma)
 }
 GST_END_TEST
 
+/* The first `n_components` must be the input's own codes, from column `left` on. */
+static void
+check_cut (Rig *rig, const gchar *format, gint left, guint n_components)
+{
+  GstVideoInfo in = video_info (format, 308, 4, NULL), out;
+  g_autoptr (GstBuffer) input = noise_frame (&in, 1);
+  g_autoptr (GstBuffer) output = rig_convert (rig, &in, input, &out);
+
+  for (guint c = 0; c < n_components; c++) {
+    gint shift = c > 0 ? left / 2 : left;
+
+    for (gint x = 0; x < GST_VIDEO_INFO_COMP_WIDTH (&out, c); x++)
+      fail_unless_equals_int (
+          code_at (&out, output, c, x, 1), code_at (&in, input, c, x + shift, 1));
+  }
+}
+
+/* As for a mirror. One crop at an odd column parts the pairs for the whole pass. */
+GST_START_TEST (crops_of_long_rows_keep_each_pixel_in_its_place)
+{
+  static const gchar *const formats[] = { "NV12", "YUY2", "I420" };
+  g_autoptr (Rig) even = rig_new ("clcrop left=2 ! clcrop left=4 right=1");
+  g_autoptr (Rig) odd = rig_new ("clcrop left=2 ! clcrop left=3");
+
+  for (guint i = 0; i < G_N_ELEMENTS (formats); i++)
+    check_cut (even, formats[i], 6, 3);
+  check_cut (odd, "NV12", 5, 1);
+}
+GST_END_TEST
+
 GST_START_TEST (flip_takes_the_older_names_and_follows_tags)
 {
   GstVideoInfo info = video_info ("RGB", 37, 23, NULL);
@@ -276,6 +306,7 @@ geometry_suite (void)
   tcase_add_test (tcase, flip_equals_videoflip_in_all_eight_orientations);
   tcase_add_test (tcase, turned_words_equal_those_of_separate_pixels);
   tcase_add_test (tcase, a_mirror_keeps_each_pixel_with_its_chroma);
+  tcase_add_test (tcase, crops_of_long_rows_keep_each_pixel_in_its_place);
   tcase_add_test (tcase, flip_takes_the_older_names_and_follows_tags);
   tcase_add_test (tcase, what_cannot_be_done_is_refused_by_name);
   tcase_add_test (tcase, regions_follow_the_picture_and_other_metas_arrive_once);

@@ -58,24 +58,19 @@ add_turn (GstCLPlan *plan, Turn turn)
   static GstCLBuiltin rows = { "flip.cl", "gst_cl_flip_rows",
     { GST_CL_OP_MOVE, GST_CL_OP_RIGID, 1 } };
   static GstCLBuiltin mirror = { "flip.cl", "gst_cl_flip_mirror",
-    { GST_CL_OP_MOVE, GST_CL_OP_RIGID, 1 } };
-  static GstCLBuiltin pairs = { "flip.cl", "gst_cl_flip_mirror_pairs",
     { GST_CL_OP_MOVE, GST_CL_OP_RIGID | GST_CL_OP_MOVES_PAIRS, 1 } };
   static GstCLBuiltin transpose = { "flip.cl", "gst_cl_flip_transpose",
     { GST_CL_OP_MOVE, GST_CL_OP_RIGID | GST_CL_OP_TRANSPOSES, 1 } };
   const GstCLFrameInfo *in = plan->in;
-  gboolean in_pairs = gst_cl_plan_is_for_cpu (plan) && turn.reverse_x && !turn.transpose &&
-      in->format->sub_x && in->width % 2 == 0;
   GstCLStep *step = gst_cl_plan_add (plan,
       turn.transpose       ? &transpose
-          : in_pairs       ? &pairs
           : turn.reverse_x ? &mirror
                            : &rows,
       plan->out);
   gint left = turn.reverse_x ? in->width : 0, top = turn.reverse_y ? in->height : 0;
   gint dx = turn.reverse_x ? -1 : 1, dy = turn.reverse_y ? -1 : 1;
 
-  GST_CL_STEP_SET (step, "corner", MAX (left - 1, 0) >> in_pairs, MAX (top - 1, 0));
+  GST_CL_STEP_SET (step, "corner", MAX (left - 1, 0), MAX (top - 1, 0));
   GST_CL_STEP_SET (step, "step", dx, dy);
   step->keeps_chroma = left % gst_cl_frame_info_grid_x (in) == 0 &&
       top % gst_cl_frame_info_grid_y (in) == 0 &&

@@ -70,6 +70,8 @@ typedef struct {
   gboolean samples_words;
   /* A CPU's pass turns such pixels without changing them. */
   gboolean turns_words;
+  /* A CPU's pass has operations with GST_CL_OP_MOVES_PAIRS, and none parts a pair. */
+  gboolean moves_pairs;
   /* So many of the last gathers read tiles. That is all of them, or all but the first. */
   guint n_tiles;
   guint n_others, n_steps;
@@ -92,17 +94,6 @@ gst_cl_key_find (const GstCLKey *key, GstCLOpKind kind)
       return key->steps[i].op;
   }
   return NULL;
-}
-
-/* Whether any of its operations has the flags. */
-static inline gboolean
-gst_cl_key_has (const GstCLKey *key, GstCLOpFlags flags)
-{
-  for (guint i = 0; i < key->n_steps; i++) {
-    if (gst_cl_op_has (key->steps[i].op, flags))
-      return TRUE;
-  }
-  return FALSE;
 }
 
 static inline gboolean

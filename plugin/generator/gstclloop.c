@@ -38,8 +38,7 @@ gst_cl_loop_define_shape (GString *text, const GstCLKey *key)
   g_string_append_printf (text, "#define GST_CL_SAMPLES %d\n#define GST_CL_BY_PIXEL %d\n",
       gst_cl_op_has (gather, GST_CL_OP_SAMPLES), key->by_pixel);
   g_string_append_printf (text, "#define GST_CL_SAMPLES_WORDS %d\n", key->samples_words);
-  g_string_append_printf (
-      text, "#define GST_CL_MOVES_PAIRS %d\n", gst_cl_key_has (key, GST_CL_OP_MOVES_PAIRS));
+  g_string_append_printf (text, "#define GST_CL_MOVES_PAIRS %d\n", key->moves_pairs);
   g_string_append_printf (text, "#define GST_CL_GO_TO_ITEM %s\n",
       key->target.is_tensor
           ? "gst_cl_dst += (size_t) gst_cl_item * gst_cl_n->item_rows * gst_cl_n->dst.stride[0]"

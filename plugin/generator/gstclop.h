@@ -82,8 +82,8 @@ typedef enum {
   /* A gather that has more to do for a few pixels, and leaves that out where gst_cl_inside is true.
    * A function with the same parameters, and "_is_on_seam" after its name, says which they are. */
   GST_CL_OP_HAS_SEAMS = 1 << 18,
-  /* A move along a row that keeps together the two pixels of each chroma sample. It counts in such
-   * pairs, since only then does a CPU's compiler see that their addresses follow each other. */
+  /* A move along a row that counts in pairs of pixels where GST_CL_MOVES_PAIRS is true. Only then
+   * does a CPU's compiler see that the addresses of subsampled chroma follow each other. */
   GST_CL_OP_MOVES_PAIRS = 1 << 19,
   /* A gather that reads no column but pos.x. */
   GST_CL_OP_KEEPS_COLUMNS = 1 << 20,

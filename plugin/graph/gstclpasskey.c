@@ -57,6 +57,23 @@ turns_words (const GstCLKey *key)
 }
 
 static gboolean
+moves_pairs (const GstCLPass *pass)
+{
+  gboolean moves = FALSE;
+
+  for (guint i = 0; i < pass->n_nodes; i++) {
+    const GstCLStep *step = pass->nodes[i]->step;
+
+    if (!gst_cl_op_has (step->op, GST_CL_OP_MOVES_PAIRS))
+      continue;
+    if (!step->in.format->sub_x || !step->keeps_chroma)
+      return FALSE;
+    moves = TRUE;
+  }
+  return moves;
+}
+
+static gboolean
 has_irregular_frame (const GstCLKey *key)
 {
   gboolean has =
@@ -226,6 +243,7 @@ gst_cl_pass_get_key (const GstCLPass *pass, const GstCLContext *context, GstCLKe
   key->samples_words = key->loads_pairs && samples_words (pass);
   key->by_pixel = key->for_cpu && is_faster_by_pixel (pass, key);
   key->turns_words = key->for_cpu && turns_words (key);
+  key->moves_pairs = key->for_cpu && moves_pairs (pass);
   /* Not with padding, which a store sets. */
   if (only_moves_words (key, 'A'))
     key->source.access = key->target.access = GST_CL_ACCESS_WORDS;

@@ -37,7 +37,8 @@ new_shift (
 GstCLStep *
 gst_cl_step_new_crop (const GstCLFrameInfo *in, const GstCLFrameInfo *out, gint x, gint y)
 {
-  static GstCLBuiltin crop = { "crop.cl", "gst_cl_crop", { GST_CL_OP_MOVE, GST_CL_OP_RIGID, 1 } };
+  static GstCLBuiltin crop = { "crop.cl", "gst_cl_crop",
+    { GST_CL_OP_MOVE, GST_CL_OP_RIGID | GST_CL_OP_MOVES_PAIRS, 1 } };
 
   return new_shift (&crop, in, out, x, y);
 }
