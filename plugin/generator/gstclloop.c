@@ -5,6 +5,21 @@
 #include "gstclaccess.h"
 #include "gstclirregular.h"
 
+/* Whether its moves, if it has any, leave each row in its order or reversed, with its pairs whole.
+ */
+gboolean
+gst_cl_key_moves_in_order (const GstCLKey *key)
+{
+  for (guint i = 0; i < key->n_steps; i++) {
+    const GstCLOp *op = key->steps[i].op;
+
+    if (gst_cl_op_is (op, GST_CL_OP_MOVE) &&
+        !(key->moves_pairs && gst_cl_op_has (op, GST_CL_OP_MOVES_PAIRS)))
+      return FALSE;
+  }
+  return TRUE;
+}
+
 void
 gst_cl_loop_define_shape (GString *text, const GstCLKey *key)
 {
@@ -12,7 +27,7 @@ gst_cl_loop_define_shape (GString *text, const GstCLKey *key)
   const GstCLOp *gather = gst_cl_key_find (key, GST_CL_OP_GATHER);
   gboolean reads_in_order =
       (!gather || (gst_cl_op_has (gather, GST_CL_OP_KEEPS_COLUMNS) && key->n_tiles == 0)) &&
-      !gst_cl_key_find (key, GST_CL_OP_MOVE);
+      gst_cl_key_moves_in_order (key);
   gboolean reads_one_pixel = !gather && key->n_others == 0;
   gboolean in_pairs = key->target.chroma_x || (reads_in_order && key->source.chroma_x) ||
       gst_cl_op_has (gather, GST_CL_OP_ON_MOSAIC);

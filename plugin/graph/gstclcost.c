@@ -170,7 +170,7 @@ estimate (const GstCLPass *pass, const GstCLContext *context)
   if (on_cpu && gst_cl_key_keeps_grids (&key))
     each.work *= WITH_SHARED_CHROMA;
   if (on_cpu && target.chroma_x == GST_CL_CHROMA_REPEATED &&
-      !gst_cl_key_find (&key, GST_CL_OP_GATHER) && !gst_cl_key_find (&key, GST_CL_OP_MOVE)) {
+      !gst_cl_key_find (&key, GST_CL_OP_GATHER) && gst_cl_key_moves_in_order (&key)) {
     each.loads *= WITH_SHARED_CHROMA;
     stores *= WITH_SHARED_CHROMA;
   }

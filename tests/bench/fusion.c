@@ -21,7 +21,10 @@ static const Half firsts[] = {
   { "LUT", "cllut location=lut.cube" },
   { "waves", "clfilter pixel=\"c.xyz = pow (fabs (sin (c.xyz * 9)), 1.3f)\"" },
   { "loop", "clfilter pixel=\"for (int i = 0; i < 40; i++) c = c * (1 - c) * 3.2f\"" },
+  { "crop", "clcrop left=100 top=60" },
+  { "mirror", "clflip video-direction=horiz" },
   { "turn", "clflip video-direction=90r" },
+  { "shrink", "clconvert" TO ("width=1600,height=900") },
   { "warp", WARP },
   { "blur", "clblur" },
 };
@@ -36,6 +39,9 @@ static const Half seconds[] = {
       "clfilter pixel=\"c = 5 * at (0, 0) - at (1, 0) - at (-1, 0) - at (0, 1) - at (0, -1)\"" },
   { "turn", "clflip video-direction=90r" },
   { "I420", "clconvert" TO ("format=I420,chroma-site=cosited") },
+  { "BGRx", "clconvert" TO ("format=BGRx") },
+  { "balance", "clbalance saturation=1.2" },
+  { "blur", "clblur" },
   { "tensor", "cltensor width=640 height=640 ! other/tensors(memory:CLMemory)" },
   { "tile", "clcompositor sink_0::width=1920 sink_0::height=1080 sink_0::alpha=0.5", TRUE },
 };
