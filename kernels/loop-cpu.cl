@@ -40,7 +40,7 @@
 #if defined __AVX512F__ && GST_CL_IS_CHAIN && GST_CL_UNIT == 1
 #define GST_CL_VECTORIZE_CHAIN _Pragma ("clang loop vectorize_width(16) interleave_count(4)")
 #define GST_CL_OVERLAP 64
-#elif defined __AVX512F__ && GST_CL_IS_CHAIN && !GST_CL_STORES_AT_ONCE
+#elif defined __AVX512F__ && GST_CL_IS_CHAIN && GST_CL_HAS_POINTS
 #define GST_CL_VECTORIZE_CHAIN _Pragma ("clang loop vectorize_width(16) interleave_count(2)")
 #define GST_CL_OVERLAP 32
 #else
@@ -158,8 +158,11 @@ gst_cl_compute_head (GST_CL_BOTH, gst_cl_row row, gst_cl_units units, int y)
   int begin = 0, end = units.whole;
 
 #ifdef GST_CL_REACH
+  /* After a crop, the target's edge may be the source's, though it is at a lower column. */
+  int width = GST_CL_ONE_PIXEL ? gst_cl_n->dst.width : gst_cl_n->gathered_width;
+
   begin = clamp ((GST_CL_REACH + GST_CL_UNIT - 1) / GST_CL_UNIT - units.first, 0, end);
-  end = clamp ((gst_cl_n->gathered_width - GST_CL_REACH) / GST_CL_UNIT - units.first, begin, end);
+  end = clamp ((width - GST_CL_REACH) / GST_CL_UNIT - units.first, begin, end);
 #endif
 #ifdef GST_CL_MASKS_ROWS
   if ((uint) (y - gst_cl_n->first_row) >= gst_cl_n->n_rows) {

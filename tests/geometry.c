@@ -168,6 +168,37 @@ GST_START_TEST (crops_of_long_rows_keep_each_pixel_in_its_place)
 }
 GST_END_TEST
 
+/* Fused, chroma is interpolated in the whole picture, and repeated only at that one's edges. */
+GST_START_TEST (a_conversion_after_a_move_is_right_up_to_the_edges)
+{
+  static const gchar *const formats[][2] = { { "NV12", "RGBA" }, { "RGBA", "NV12" } };
+  static const struct {
+    const gchar *moves;
+    gint width, first, direction;
+  } cases[] = { { "clcrop left=52", 256, 52, 1 }, { "clflip video-direction=horiz", 308, 307, -1 },
+    { "clflip video-direction=horiz ! clcrop left=6 right=45", 257, 301, -1 },
+    { "clcrop left=51", 257, 51, 1 } };
+
+  for (guint i = 0; i < 2 * G_N_ELEMENTS (cases); i++) {
+    GstVideoInfo in = video_info (formats[i % 2][0], 308, 4, NULL);
+    GstVideoInfo out = video_info (formats[i % 2][1], cases[i / 2].width, 4, NULL);
+    g_autoptr (Rig) rig =
+        rig_new ("%s ! " ON_DEVICE ",width=%d ! clconvert", cases[i / 2].moves, out.width);
+    g_autoptr (GstBuffer) input = noise_frame (&in, i);
+    g_autoptr (Picture) whole = picture_read (&in, input, CHROMA_SITED),
+                        moved = picture_new (out.width, out.height);
+
+    FOR_EACH_PIXEL (moved, x, y)
+      PIXEL (moved, x, y) = PIXEL (whole, cases[i / 2].first + cases[i / 2].direction * x, y);
+    rig_ask_for (rig, &out);
+
+    g_autoptr (GstBuffer) expected = picture_write (moved, &out, CHROMA_SITED);
+    g_autoptr (GstBuffer) output = rig_process (rig, &in, input);
+    assert_frames_close (&out, output, expected, 1);
+  }
+}
+GST_END_TEST
+
 GST_START_TEST (flip_takes_the_older_names_and_follows_tags)
 {
   GstVideoInfo info = video_info ("RGB", 37, 23, NULL);
@@ -307,6 +338,7 @@ geometry_suite (void)
   tcase_add_test (tcase, turned_words_equal_those_of_separate_pixels);
   tcase_add_test (tcase, a_mirror_keeps_each_pixel_with_its_chroma);
   tcase_add_test (tcase, crops_of_long_rows_keep_each_pixel_in_its_place);
+  tcase_add_test (tcase, a_conversion_after_a_move_is_right_up_to_the_edges);
   tcase_add_test (tcase, flip_takes_the_older_names_and_follows_tags);
   tcase_add_test (tcase, what_cannot_be_done_is_refused_by_name);
   tcase_add_test (tcase, regions_follow_the_picture_and_other_metas_arrive_once);

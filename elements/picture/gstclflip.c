@@ -72,6 +72,7 @@ add_turn (GstCLPlan *plan, Turn turn)
 
   GST_CL_STEP_SET (step, "corner", MAX (left - 1, 0), MAX (top - 1, 0));
   GST_CL_STEP_SET (step, "step", dx, dy);
+  step->keeps_pairs = left % 2 == 0;
   step->keeps_chroma = left % gst_cl_frame_info_grid_x (in) == 0 &&
       top % gst_cl_frame_info_grid_y (in) == 0 &&
       (!turn.transpose || in->format->sub_x == in->format->sub_y);

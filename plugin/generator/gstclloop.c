@@ -25,9 +25,9 @@ gst_cl_loop_define_shape (GString *text, const GstCLKey *key)
 {
   gboolean is_generic = gst_cl_frame_key_is_generic (&key->target);
   const GstCLOp *gather = gst_cl_key_find (key, GST_CL_OP_GATHER);
-  gboolean reads_in_order =
-      (!gather || (gst_cl_op_has (gather, GST_CL_OP_KEEPS_COLUMNS) && key->n_tiles == 0)) &&
-      gst_cl_key_moves_in_order (key);
+  gboolean reads_in_order = !gather ? gst_cl_key_moves_in_order (key)
+                                    : gst_cl_op_has (gather, GST_CL_OP_KEEPS_COLUMNS) &&
+          key->n_tiles == 0 && !gst_cl_key_find (key, GST_CL_OP_MOVE);
   gboolean reads_one_pixel = !gather && key->n_others == 0;
   gboolean in_pairs = key->target.chroma_x || (reads_in_order && key->source.chroma_x) ||
       gst_cl_op_has (gather, GST_CL_OP_ON_MOSAIC);
@@ -52,7 +52,8 @@ gst_cl_loop_define_shape (GString *text, const GstCLKey *key)
       text, "#define GST_CL_N_TILES %u\n#define GST_CL_ON_CODES %d\n", key->n_tiles, key->on_codes);
   g_string_append_printf (text, "#define GST_CL_SAMPLES %d\n#define GST_CL_BY_PIXEL %d\n",
       gst_cl_op_has (gather, GST_CL_OP_SAMPLES), key->by_pixel);
-  g_string_append_printf (text, "#define GST_CL_SAMPLES_WORDS %d\n", key->samples_words);
+  g_string_append_printf (text, "#define GST_CL_SAMPLES_WORDS %d\n#define GST_CL_HAS_POINTS %d\n",
+      key->samples_words, gst_cl_key_find (key, GST_CL_OP_POINT) != NULL);
   g_string_append_printf (text, "#define GST_CL_MOVES_PAIRS %d\n", key->moves_pairs);
   g_string_append_printf (text, "#define GST_CL_GO_TO_ITEM %s\n",
       key->target.is_tensor

@@ -27,6 +27,7 @@
 #define NEXT_TO_NOTHING 1.04
 /* Factors on a CPU alone. The last is for what is done once for the pixels of a chroma sample. */
 #define WITHOUT_VECTORS 4
+#define WITH_MARGINS 1.5
 #define ON_SCATTERED_PIXELS 2
 #define WITH_SHARED_CHROMA 0.5
 
@@ -102,7 +103,7 @@ count_extras (const GstCLPass *pass, const GstCLStep *step, gboolean on_cpu)
 static gdouble
 down_a_column (const GstCLKey *cpu_key)
 {
-  return !cpu_key ? 2 : cpu_key->turns_words ? 1 : cpu_key->item_rows > 1 ? 3 : 6;
+  return !cpu_key ? 2 : cpu_key->turns_words ? 1 : 6;
 }
 
 /* What it takes to compute one pixel. */
@@ -132,6 +133,7 @@ follow_steps (const GstCLPass *pass, const GstCLKey *cpu_key, const GstCLContext
      */
     if (gst_cl_op_is (op, GST_CL_OP_GATHER) &&
         (n_gathers++ > 0 || tiles.count == count_gathers (pass))) {
+      work *= on_cpu && n_gathers == 1 ? WITH_MARGINS : 1;
       loads *= step->footprint.ratio;
       work =
           (work + PUT_IN_TILE) * step->footprint.ratio + TAP_OF_TILE * step->taps + op->traits.cost;
@@ -174,6 +176,12 @@ estimate (const GstCLPass *pass, const GstCLContext *context)
     each.loads *= WITH_SHARED_CHROMA;
     stores *= WITH_SHARED_CHROMA;
   }
+
+  /* A loop over pairs, after a move that parts them. */
+  if (on_cpu && target.chroma_x != GST_CL_CHROMA_FULL && !key.moves_pairs &&
+      gst_cl_op_has (gst_cl_key_find (&key, GST_CL_OP_MOVE), GST_CL_OP_MOVES_PAIRS) &&
+      !gst_cl_key_find (&key, GST_CL_OP_GATHER))
+    each.loads *= WITHOUT_VECTORS;
 
   /* A cosited sample takes three pixels along its axis. A CPU has the third of a row at hand. */
   gdouble pixel = LOAD_WORD * each.loads + each.work;

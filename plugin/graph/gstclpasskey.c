@@ -56,17 +56,19 @@ turns_words (const GstCLKey *key)
   return turns;
 }
 
+/* It pays where either end has subsampled chroma. A stand-in must not come in more kinds than an
+ * element foresees, which is on the grid of its input's chroma and off it. */
 static gboolean
 moves_pairs (const GstCLPass *pass)
 {
-  gboolean moves = FALSE;
+  gboolean stores_pairs = pass->target.info.format->sub_x && !pass->is_stand_in, moves = FALSE;
 
   for (guint i = 0; i < pass->n_nodes; i++) {
     const GstCLStep *step = pass->nodes[i]->step;
 
     if (!gst_cl_op_has (step->op, GST_CL_OP_MOVES_PAIRS))
       continue;
-    if (!step->in.format->sub_x || !step->keeps_chroma)
+    if (!step->keeps_pairs || !(step->in.format->sub_x ? step->keeps_chroma : stores_pairs))
       return FALSE;
     moves = TRUE;
   }

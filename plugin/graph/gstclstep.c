@@ -28,6 +28,7 @@ new_shift (
   GstCLStep *step = gst_cl_step_new (gst_cl_builtin_get_op (builtin), in, out);
 
   GST_CL_STEP_SET (step, "corner", x, y);
+  step->keeps_pairs = x % 2 == 0;
   step->keeps_chroma =
       x % gst_cl_frame_info_grid_x (in) == 0 && y % gst_cl_frame_info_grid_y (in) == 0;
   return step;

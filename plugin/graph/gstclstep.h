@@ -26,6 +26,8 @@ struct _GstCLStep {
   GstCLFrameInfo in, out;
   /* Whether the pixels that share a chroma sample before the step share one after it. */
   gboolean keeps_chroma;
+  /* For GST_CL_OP_MOVES_PAIRS: whether the two pixels of each pair, from column 0, stay a pair. */
+  gboolean keeps_pairs;
   /* It starts as the operation's. */
   gdouble taps;
   /* For GST_CL_OP_HAS_REACH and for GST_CL_OP_MASKS. */
