@@ -57,6 +57,28 @@ GST_START_TEST (at_and_sample_read_neighbours_clamped_at_the_edge)
 }
 GST_END_TEST
 
+static Color
+neighbour_turned_round (const Picture *input, gint x, gint y)
+{
+  Color c = color_mix (picture_at (input, x - 2, y + 1), PIXEL (input, x, y), 0.25);
+
+  return (Color){ c.a, c.r, c.g, c.b };
+}
+
+/* A CPU loads such a neighbour as one word. Padding must count as opaque, whatever it holds. */
+GST_START_TEST (at_reads_four_bytes_in_any_order)
+{
+  static const gchar *const formats[] = { "BGRA", "ARGB", "xBGR" };
+  g_autoptr (Rig) rig = rig_new ("clfilter pixel=\"c = mix (at (-2, 1), c, 0.25).wxyz\"");
+
+  for (guint i = 0; i < G_N_ELEMENTS (formats); i++) {
+    GstVideoInfo info = video_info (formats[i], 261, 3, NULL);
+
+    rig_check_filter (rig, &info, neighbour_turned_round, 1);
+  }
+}
+GST_END_TEST
+
 static Color tint;
 
 static Color
@@ -142,6 +164,7 @@ pixel_suite (void)
 
   tcase_add_test (tcase, position_size_index_and_time_are_there);
   tcase_add_test (tcase, at_and_sample_read_neighbours_clamped_at_the_edge);
+  tcase_add_test (tcase, at_reads_four_bytes_in_any_order);
   tcase_add_test (tcase, uniforms_change_while_playing_with_no_build);
   tcase_add_test (tcase, files_work_as_editors_save_them);
   tcase_add_test (tcase, an_edited_include_is_not_served_from_a_cache);

@@ -63,11 +63,37 @@ write_pointer (GString *text, const Unit *unit, const gchar *qualifier, guint wo
       unit->n_samples * unit->sample_bytes / word_bytes);
 }
 
+/* For RGB of four bytes: appends the swizzle that makes RGBA of the bytes of so many pixels. */
+static void
+append_order (GString *text, const GstCLFormat *format, guint n_pixels)
+{
+  guint places[4] = { 0 };
+
+  for (guint i = 0; i < 4; i++)
+    places[gst_cl_component_of (format->planes[0][i]) & 3] = i;
+  g_string_append_c (text, 's');
+  for (guint i = 0; i < 4 * n_pixels; i++)
+    g_string_append_printf (text, "%x", i / 4 * 4 + places[i % 4]);
+}
+
+/* Where a CPU takes one pixel at a time, one instruction widens all four bytes. */
+static void
+write_word_load (GString *text, const GstCLFormat *format)
+{
+  g_string_append_printf (text,
+      "#if GST_CL_BY_PIXEL\n  return (1.f / 255) * __builtin_convertvector (as_uchar4 (*p0 | %uu).",
+      gst_cl_access_padding (format));
+  append_order (text, format, 1);
+  g_string_append (text, ", float4);\n#endif\n");
+}
+
 static void
 write_buffer_load (GString *text, const Unit *unit)
 {
   write_pointer (text, unit, "const ", unit->word_bytes);
   g_string_append_printf (text, "  GST_CL_PREFETCH (p%u);\n", unit->plane);
+  if (gst_cl_format_has_rgb_words (unit->format))
+    write_word_load (text, unit->format);
   for (guint i = 0; i < unit->n_samples; i++) {
     gint component = gst_cl_component_of (unit->letters[i]);
     guint byte = i * unit->sample_bytes;
@@ -303,18 +329,12 @@ gst_cl_access_padding (const GstCLFormat *format)
 void
 gst_cl_access_define_order (GString *text, const gchar *macro, const GstCLFrameKey *frame)
 {
-  const gchar *unit = frame->encoding.format->planes[0];
-  guint places[4] = { 0 };
-
   if (frame->access != GST_CL_ACCESS_BUFFER ||
       !gst_cl_format_has_rgb_words (frame->encoding.format))
     return;
-  for (guint i = 0; i < 4; i++)
-    places[gst_cl_component_of (unit[i]) & 3] = i;
-  g_string_append_printf (text, "#define %s_PADDING %uu\n#define %s_ORDER s", macro,
+  g_string_append_printf (text, "#define %s_PADDING %uu\n#define %s_ORDER ", macro,
       gst_cl_access_padding (frame->encoding.format), macro);
-  for (guint i = 0; i < 16; i++)
-    g_string_append_printf (text, "%x", i / 4 * 4 + places[i % 4]);
+  append_order (text, frame->encoding.format, 4);
   g_string_append_c (text, '\n');
 }
 

@@ -115,7 +115,7 @@ typedef struct {
 static Pixel
 follow_steps (const GstCLPass *pass, const GstCLKey *cpu_key, const GstCLContext *context)
 {
-  gboolean on_cpu = cpu_key != NULL, needs_rows = FALSE;
+  gboolean on_cpu = cpu_key != NULL, needs_rows = FALSE, in_users_loop = FALSE;
   gdouble loads = count_loads (pass, on_cpu), work = 0;
   guint n_gathers = 0;
   GstCLTiles tiles;
@@ -151,7 +151,10 @@ follow_steps (const GstCLPass *pass, const GstCLKey *cpu_key, const GstCLContext
     loads *= times * (gst_cl_op_has (op, GST_CL_OP_TRANSPOSES) ? down_a_column (cpu_key) : 1);
     if (on_cpu && op->traits.flags & (GST_CL_OP_TRANSPOSES | GST_CL_OP_SAMPLES))
       work *= ON_SCATTERED_PIXELS;
-    work = work * times + op->traits.cost;
+    /* Built-in work straight after a user's gather is in its loop, which seldom has vectors. */
+    work = work * times + op->traits.cost * (in_users_loop && !op->user ? WITHOUT_VECTORS : 1);
+    if (op->user)
+      in_users_loop = on_cpu && !cpu_key->by_pixel && gst_cl_op_is (op, GST_CL_OP_GATHER);
   }
   return (Pixel){ loads, work };
 }
@@ -246,7 +249,7 @@ split_after (const GstCLPass *run, guint n_before, const GstCLContext *context)
 }
 
 /* A split can only pay before a step that reads its input elsewhere or changes its format, and
- * after one that has a faster loop alone. */
+ * after one that has a faster loop alone, or a slow one. */
 static gboolean
 may_split_before (const GstCLPass *run, guint index, const GstCLContext *context)
 {
@@ -254,7 +257,9 @@ may_split_before (const GstCLPass *run, guint index, const GstCLContext *context
 
   return !gst_cl_op_is (step->op, GST_CL_OP_POINT) || step->in.format != step->out.format ||
       gst_cl_step_works_on_codes (before, context) ||
-      (context->loops_over_rows && gst_cl_op_has (before->op, GST_CL_OP_TRANSPOSES));
+      (context->loops_over_rows &&
+          (gst_cl_op_has (before->op, GST_CL_OP_TRANSPOSES) ||
+              (gst_cl_op_is (before->op, GST_CL_OP_GATHER) && before->op->user)));
 }
 
 /* For a gather that follows another and has no tile. It may get one if the pass ends after it. */

@@ -193,10 +193,15 @@ is_faster_by_pixel (const GstCLPass *pass, const GstCLKey *key)
   const GstCLStep *gather = find_first_gather (pass);
   const GstCLFormat *in = pass->source.info.format;
 
-  return gather && gather->footprint.ratio > 0 && !gst_cl_step_reads_nearby (gather) &&
-      key->n_tiles == 0 && !gst_cl_key_find (key, GST_CL_OP_MOVE) &&
-      !gst_cl_format_is_mosaic (pass->target.info.format) &&
-      key->source.access == GST_CL_ACCESS_BUFFER &&
+  if (!gather || key->n_tiles > 0 || gst_cl_format_is_mosaic (pass->target.info.format) ||
+      key->source.access != GST_CL_ACCESS_BUFFER)
+    return FALSE;
+  /* Arithmetic on whole vectors keeps its loop from being vectorised anyway. Code that samples
+   * often has none. */
+  if (gather->op->user)
+    return gst_cl_format_has_rgb_words (in) && !gather->op->user->reads_elsewhere;
+  return gather->footprint.ratio > 0 && !gst_cl_step_reads_nearby (gather) &&
+      !gst_cl_key_find (key, GST_CL_OP_MOVE) &&
       gst_cl_format_unit_bytes (in, 0) == sizeof (cl_float4);
 }
 

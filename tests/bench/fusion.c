@@ -5,6 +5,8 @@
 
 #define TO(caps) " ! video/x-raw(memory:CLMemory)," caps
 #define WARP "clwarp homography=\"<1.1,0.1,-90,0.05,1.1,-90,0.00002,0.00003,1>\""
+#define FIVE_TAPS \
+  "clfilter pixel=\"c = 5 * at (0, 0) - at (1, 0) - at (-1, 0) - at (0, 1) - at (0, -1)\""
 #define LEAST_RATIO 0.9
 #define N_ROUNDS 7
 #define ROUND_FRAMES 8
@@ -21,6 +23,7 @@ static const Half firsts[] = {
   { "LUT", "cllut location=lut.cube" },
   { "waves", "clfilter pixel=\"c.xyz = pow (fabs (sin (c.xyz * 9)), 1.3f)\"" },
   { "loop", "clfilter pixel=\"for (int i = 0; i < 40; i++) c = c * (1 - c) * 3.2f\"" },
+  { "five taps", FIVE_TAPS },
   { "crop", "clcrop left=100 top=60" },
   { "mirror", "clflip video-direction=horiz" },
   { "turn", "clflip video-direction=90r" },
@@ -35,8 +38,7 @@ static const Half seconds[] = {
   { "nearest", "clconvert method=nearest-neighbour" TO ("width=1920,height=1080"), TRUE },
   { "shrink", "clconvert" TO ("width=1280,height=720") },
   { "warp", WARP },
-  { "five taps",
-      "clfilter pixel=\"c = 5 * at (0, 0) - at (1, 0) - at (-1, 0) - at (0, 1) - at (0, -1)\"" },
+  { "five taps", FIVE_TAPS },
   { "turn", "clflip video-direction=90r" },
   { "I420", "clconvert" TO ("format=I420,chroma-site=cosited") },
   { "BGRx", "clconvert" TO ("format=BGRx") },
