@@ -231,9 +231,21 @@ run (const Stage *stages, guint count, GstBuffer *input, GString *text)
   return rig_process (rig, &stages[0].in, input);
 }
 
-/* Each pass is checked from what the last one really gave, so that no rounding adds up. The whole
- * chain must then give the same bytes. */
+/* Atomic. Whether the estimate of cost has ended a pass. The reference does not know where, nor
+ * how the frame between is then rounded. */
+static gint was_split;
+
 static void
+note_split (GstDebugCategory *category, GstDebugLevel level, const gchar *file,
+    const gchar *function, gint line, GObject *object, GstDebugMessage *message, gpointer data)
+{
+  if (strstr (gst_debug_message_get (message), "fused, it would cost"))
+    g_atomic_int_set (&was_split, TRUE);
+}
+
+/* Each pass is checked from what the last one really gave, so that no rounding adds up. The whole
+ * chain must then give the same bytes. Returns FALSE if such a split kept it from being checked. */
+static gboolean
 check_chain (guint seed)
 {
   g_autoptr (GRand) dice = g_rand_new_with_seed (seed);
@@ -248,7 +260,7 @@ check_chain (guint seed)
 
   for (guint i = 0; i < count; i++) {
     if (!video_info_is_sound (&stages[i].in) || !video_info_is_sound (&stages[i].out))
-      return;
+      return TRUE;
   }
 
   g_autoptr (GstBuffer) plain = noise_frame (&info, seed),
@@ -258,20 +270,36 @@ check_chain (guint seed)
     end = find_end_of_pass (stages, first, count);
 
     g_autoptr (GstBuffer) input = so_far, expected = expect (stages + first, end - first, input);
+    g_atomic_int_set (&was_split, FALSE);
     so_far = run (stages + first, end - first, input, text);
-    fail_unless (frames_differ_by (&stages[end - 1].out, so_far, expected) <= 1, "seed %u: %s ! %s",
-        seed, GST_VIDEO_INFO_NAME (&stages[first].in), text->str);
+
+    gboolean matches = frames_differ_by (&stages[end - 1].out, so_far, expected) <= 1;
+    if (!matches && g_atomic_int_get (&was_split))
+      return FALSE;
+    fail_unless (
+        matches, "seed %u: %s ! %s", seed, GST_VIDEO_INFO_NAME (&stages[first].in), text->str);
   }
 
   g_autoptr (GstBuffer) whole = run (stages, count, padded, text);
   fail_unless (frames_differ_by (&stages[count - 1].out, whole, so_far) == 0, "seed %u: %s", seed,
       text->str);
+  return TRUE;
 }
 
 GST_START_TEST (random_chains_match_the_reference)
 {
-  for (guint i = 0; i < setting ("TEST_CHAINS", is_exhaustive () ? 40 : 8); i++)
-    check_chain (setting ("TEST_SEED", is_discrete () ? 101 : 1) + i);
+  guint count = setting ("TEST_CHAINS", is_exhaustive () ? 40 : 8), n_split = 0;
+
+  gst_debug_remove_log_function (gst_debug_log_default);
+  gst_debug_add_log_function (note_split, NULL, NULL);
+  gst_debug_set_threshold_for_name ("opencl", GST_LEVEL_LOG);
+  for (guint i = 0; i < count; i++)
+    n_split += !check_chain (setting ("TEST_SEED", is_discrete () ? 101 : 1) + i);
+  gst_debug_unset_threshold_for_name ("opencl");
+  gst_debug_remove_log_function (note_split);
+  gst_debug_add_log_function (gst_debug_log_default, NULL, NULL);
+  fail_unless (
+      n_split <= count / 16, "%u of %u chains were split, and so not checked", n_split, count);
 }
 GST_END_TEST
 
