@@ -5,7 +5,7 @@ test_deps = [
   dependency('gstreamer-check-1.0', version: gst_version),
 ]
 support = static_library('support', 'support/elements.c', 'support/findings.c', 'support/light.c',
-  'support/onnx.c', 'support/picture.c', 'support/rig.c', 'support/source.c',
+  'support/onnx.c', 'support/picture.c', 'support/rig.c', 'support/samples.c', 'support/source.c',
   'support/suite.c', 'support/usage.c',
   dependencies: [test_deps, opencl_dep.partial_dependency(compile_args: true)])
 shim = static_library('shim', 'support/guise.c', 'support/imports.c', 'support/shim.c',
@@ -73,6 +73,7 @@ suites = {
   'geometry': both,
   'color': both,
   'debayer': both,
+  'mosaics': both,
   'sensors': both,
   'equalize': both,
   'autocolor': ['cpu', 'mapped', 'discrete'],
@@ -183,7 +184,7 @@ test_env = [
 # These watch the plugin's calls and its memory. The others mostly wait for the compiler, which
 # meson's poisoning of freed memory slows down.
 watched = ['autocolor', 'cuda', 'decoder', 'dmabuf', 'drivers', 'errors', 'flow', 'hostile', 'lifecycle', 'live',
-  'sensors', 'soak']
+  'mosaics', 'sensors', 'soak']
 inside_dep = declare_dependency(include_directories: '../plugin',
   dependencies: [opencl_dep, elements_libraries])
 foreach name, suite_setups : suites

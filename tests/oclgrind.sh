@@ -19,10 +19,11 @@ drop_questions() { awk -v RS= -v ORS='\n\n' '!/Function: clGetDeviceInfo/'; }
 
 status=0
 for kind in cpu discrete; do
-  for tests in 'random:random_chains*' 'limits:absurd*' 'pixel:at_and*,position*' 'history:*' \
+  for tests in 'random:random_chains*' 'limits:absurd*' 'pixel:at_*,position*' 'history:*' \
     'tensor:every*,regions*,fit*' 'redact:regions_are*,margins*' 'compositor:*' 'inputs:*' \
     'fusion:*' 'flow:small_pools*,writing*,a_write*,a_copy*' 'cleanup:small_frames*' \
-    'debayer:*pattern*' 'tiles:tiles_give*,codes*' 'geometry:a_mirror*' 'scale:long_rows*'; do
+    'debayer:*pattern*' 'tiles:tiles_give*,codes*' 'geometry:a_mirror*,crops_of*,a_conversion*' 'scale:long_rows*' \
+    'convert:rows_of*'; do
     GST_CL_DEVICE_KIND=$kind GST_CHECKS=${tests#*:} "$build/tests/test-${tests%%:*}" 2>&1 |
       drop_questions >"$scratch/log"
     result=$?
