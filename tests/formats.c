@@ -131,6 +131,42 @@ GST_START_TEST (a_width_that_gstreamer_has_no_room_for_is_refused)
 }
 GST_END_TEST
 
+/* Each field of six rows has two of chroma, and GStreamer's P010 has three in all. */
+GST_START_TEST (a_height_that_leaves_a_field_no_room_is_refused)
+{
+  g_autoptr (Rig) rig = rig_new ("identity");
+  GstVideoInfo info = video_info ("P010_10LE", 8, 6, "interlace-mode=interleaved");
+  g_autoptr (GstBuffer) input = noise_frame (&info, 1);
+
+  rig_push (rig, &info, input);
+  rig_expect_message (rig, GST_MESSAGE_WARNING, "up", "height of 6", "P010_10LE", NULL);
+  rig_stop_and_forget (rig);
+}
+GST_END_TEST
+
+GST_START_TEST (in_a_mixed_stream_only_an_interlaced_frame_lacks_that_room)
+{
+  static const gchar *const ways[][3] = { { "NV12", "P010_10LE", "down" },
+    { "AV12", "NV12", "up" } };
+
+  for (guint i = 0; i < G_N_ELEMENTS (ways); i++) {
+    g_autoptr (Rig) rig = rig_parse (
+        "appsrc name=in format=time ! clupload name=up ! clconvert ! cldownload name=down ! "
+        "video/x-raw,format=%s ! appsink name=out sync=false",
+        ways[i][1]);
+    GstVideoInfo info = video_info (ways[i][0], 8, 6, "interlace-mode=mixed");
+    g_autoptr (GstBuffer) input = noise_frame (&info, 1), flagged = gst_buffer_copy (input);
+
+    rig_play (rig);
+    gst_buffer_unref (rig_process (rig, &info, input));
+    GST_BUFFER_FLAG_SET (flagged, GST_VIDEO_BUFFER_FLAG_INTERLACED);
+    rig_push (rig, &info, flagged);
+    rig_expect_message (rig, GST_MESSAGE_ERROR, ways[i][2], "height of 6", NULL);
+    rig_stop_and_forget (rig);
+  }
+}
+GST_END_TEST
+
 GST_START_TEST (large_odd_frames_are_exact_to_the_last_chroma_sample)
 {
   static const gchar *const formats[] = { "NV12", "I420", "RGB", "RGBA" };
@@ -202,6 +238,8 @@ formats_suite (void)
   tcase_add_test (tcase, every_format_goes_in_and_out_unchanged);
   tcase_add_test (tcase, irregular_formats_can_be_cropped_mixed_and_given_to_kernels);
   tcase_add_test (tcase, a_width_that_gstreamer_has_no_room_for_is_refused);
+  tcase_add_test (tcase, a_height_that_leaves_a_field_no_room_is_refused);
+  tcase_add_test (tcase, in_a_mixed_stream_only_an_interlaced_frame_lacks_that_room);
   return suite;
 }
 

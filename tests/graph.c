@@ -150,6 +150,18 @@ GST_START_TEST (no_two_files_of_kernels_define_the_same_name)
 }
 GST_END_TEST
 
+/* Each field of NTSC has 122 rows of chroma. GStreamer's P016 has 243 in all. */
+GST_START_TEST (a_deep_frame_between_passes_has_room_for_both_fields)
+{
+  g_autoptr (GstCaps) caps = gst_caps_from_string (
+      "video/x-raw,format=NV12,width=720,height=486,interlace-mode=interleaved");
+  GstCLFrameInfo info;
+
+  fail_unless (gst_cl_frame_info_from_caps (&info, caps));
+  fail_unless (gst_cl_frame_info_deepened (&info).layout.size >= (gsize) 2 * 720 * (486 + 2 * 122));
+}
+GST_END_TEST
+
 static Suite *
 graph_suite (void)
 {
@@ -158,6 +170,7 @@ graph_suite (void)
 
   tcase_add_test (tcase, an_input_keeps_its_size_and_a_table_is_computed_on_the_device);
   tcase_add_test (tcase, a_full_cache_drops_the_oldest_that_nobody_holds);
+  tcase_add_test (tcase, a_deep_frame_between_passes_has_room_for_both_fields);
   tcase_add_test (tcase, no_two_files_of_kernels_define_the_same_name);
   return suite;
 }

@@ -30,14 +30,12 @@ gst_cl_base_transform_stop (GstBaseTransform *transform)
 static gboolean
 read_caps (GstCLBaseTransform *self, GstCLFrameInfo *info, const GstCaps *caps)
 {
-  *info = (GstCLFrameInfo){ 0 };
-  if (gst_cl_frame_info_from_caps (info, caps))
+  g_autoptr (GError) error = NULL;
+
+  if (gst_cl_frame_info_read_caps (info, caps, &error))
     return TRUE;
-  if (info->format)
-    gst_cl_common_warn_once (self->common,
-        "At a width of %d, GStreamer's rows of %s have no room for their last sample. Make the "
-        "width even",
-        info->width, info->format->name);
+  if (error)
+    gst_cl_common_warn_once (self->common, "%s", error->message);
   *info = (GstCLFrameInfo){ 0 };
   return FALSE;
 }

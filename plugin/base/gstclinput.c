@@ -85,6 +85,8 @@ gst_cl_input_get_memory (
   const GstVideoCropMeta *crop = gst_cl_input_get_crop (buffer, info);
   GstCLMemory *frame = gst_cl_memory_of (buffer);
 
+  if (!gst_cl_frame_info_check_fields (info, error))
+    return NULL;
   if (frame && frame->client->context == common->client->context &&
       frame->info.format == info->format) {
     if (crop && !check_crop (crop, frame->info.width, frame->info.height, error))

@@ -1,6 +1,8 @@
 /* The description of a frame that caps give, and of frames that are like it. */
 #include "gstclframeinfo.h"
 
+#include "device/gstclerror.h"
+
 #include <string.h>
 
 /* Rows are packed tightly, but Bayer rows as bayer2rgb expects them. */
@@ -19,9 +21,40 @@ set_own_layout (GstCLFrameInfo *info)
   }
 }
 
-/* At some odd widths, GStreamer's rows of NV12_10LE32 have no room for their last sample. */
+/* Where the next plane starts, or the frame ends. */
+static gsize
+find_plane_end (const GstCLFrameInfo *info, guint plane)
+{
+  gsize end = info->layout.size;
+
+  for (guint p = 0; info->format->planes[p]; p++) {
+    if (info->layout.offset[p] > info->layout.offset[plane])
+      end = MIN (end, info->layout.offset[p]);
+  }
+  return end;
+}
+
+/* Each field needs as many rows of chroma as the other. GStreamer's layout allows for that in most
+ * formats, but not in P010, its deeper kin, and AV12. In a mixed stream this depends on the buffer.
+ */
+gboolean
+gst_cl_frame_info_check_fields (const GstCLFrameInfo *info, GError **error)
+{
+  if (!info->format || !gst_cl_frame_info_has_field_chroma (info))
+    return TRUE;
+
+  GstCLPlane chroma = gst_cl_frame_info_plane (info, 1);
+  return info->layout.offset[1] + (chroma.rows - 1) * info->layout.stride[1] + chroma.row_bytes <=
+      find_plane_end (info, 1) ||
+      GST_CL_FAIL (error, GST_CL_ERROR_SETTINGS,
+          "At a height of %d, GStreamer's interlaced %s has no room for its last row of colour. "
+          "Make "
+          "the height a multiple of 4, or use another format",
+          info->height, info->format->name);
+}
+
 static gboolean
-set_gstreamers_layout (GstCLFrameInfo *info, GstVideoFormat format)
+set_gstreamers_layout (GstCLFrameInfo *info, GstVideoFormat format, GError **error)
 {
   GstVideoInfo video;
 
@@ -29,27 +62,31 @@ set_gstreamers_layout (GstCLFrameInfo *info, GstVideoFormat format)
           info->interlace_mode ? GST_VIDEO_INTERLACE_MODE_INTERLEAVED
                                : GST_VIDEO_INTERLACE_MODE_PROGRESSIVE,
           info->width, info->height))
-    return FALSE;
+    return GST_CL_FAIL (error, GST_CL_ERROR_SETTINGS, "GStreamer has no %s frames of %dx%d",
+        info->format->name, info->width, info->height);
 
   info->layout = (GstCLLayout){ .size = video.size };
   for (guint p = 0; p < GST_VIDEO_INFO_N_PLANES (&video); p++) {
     info->layout.offset[p] = video.offset[p];
     info->layout.stride[p] = video.stride[p];
     if (info->layout.stride[p] < gst_cl_format_row_bytes (info->format, p, info->width))
-      return FALSE;
+      return GST_CL_FAIL (error, GST_CL_ERROR_SETTINGS,
+          "At a width of %d, GStreamer's rows of %s have no room for their last sample. Make the "
+          "width even",
+          info->width, info->format->name);
   }
-  return TRUE;
+  return gst_cl_frame_info_check_fields (info, error);
 }
 
 /* Returns FALSE if the frame cannot have GStreamer's layout, and so cannot leave an element. */
 static gboolean
-set_default_layout (GstCLFrameInfo *info)
+set_default_layout (GstCLFrameInfo *info, GError **error)
 {
   gboolean is_our_own = gst_cl_format_is_our_own (info->format);
   GstVideoFormat format =
       is_our_own ? GST_VIDEO_FORMAT_UNKNOWN : gst_video_format_from_string (info->format->name);
 
-  if (format != GST_VIDEO_FORMAT_UNKNOWN && set_gstreamers_layout (info, format))
+  if (format != GST_VIDEO_FORMAT_UNKNOWN && set_gstreamers_layout (info, format, error))
     return TRUE;
   set_own_layout (info);
   return is_our_own;
@@ -103,8 +140,10 @@ gst_cl_video_info_from_structure (GstVideoInfo *video, const GstStructure *struc
   return TRUE;
 }
 
+/* Sets `error` only for caps that are sound, but whose frames have no room for all their samples.
+ */
 gboolean
-gst_cl_frame_info_from_caps (GstCLFrameInfo *info, const GstCaps *caps)
+gst_cl_frame_info_read_caps (GstCLFrameInfo *info, const GstCaps *caps, GError **error)
 {
   const GstStructure *structure = gst_caps_get_structure (caps, 0);
   const GstCLFormat *format = gst_cl_format_find (gst_structure_get_string (structure, "format"));
@@ -123,7 +162,13 @@ gst_cl_frame_info_from_caps (GstCLFrameInfo *info, const GstCaps *caps)
     .interlace_mode = video.interlace_mode,
     .color = color_of (format, &video),
     .light = gst_cl_light_from_structure (structure, &video.colorimetry) };
-  return set_default_layout (info);
+  return set_default_layout (info, error);
+}
+
+gboolean
+gst_cl_frame_info_from_caps (GstCLFrameInfo *info, const GstCaps *caps)
+{
+  return gst_cl_frame_info_read_caps (info, caps, NULL);
 }
 
 /* In a mixed stream each buffer says whether it is interlaced. */
@@ -141,7 +186,7 @@ gst_cl_frame_info_resized (const GstCLFrameInfo *info, gint width, gint height)
 
   resized.width = width;
   resized.height = height;
-  set_default_layout (&resized);
+  set_default_layout (&resized, NULL);
   return resized;
 }
 
@@ -213,7 +258,7 @@ gst_cl_frame_info_tensor (
   GstCLFrameInfo tensor = { gst_cl_format_of_tensor (type, channels), width, height, 1, 1,
     .n_items = n_items };
 
-  set_default_layout (&tensor);
+  set_default_layout (&tensor, NULL);
   tensor.layout.size *= n_items;
   return tensor;
 }

@@ -52,6 +52,8 @@ typedef struct {
 } GstCLPlane;
 
 gboolean gst_cl_video_info_from_structure (GstVideoInfo *video, const GstStructure *structure);
+gboolean gst_cl_frame_info_read_caps (GstCLFrameInfo *info, const GstCaps *caps, GError **error);
+gboolean gst_cl_frame_info_check_fields (const GstCLFrameInfo *info, GError **error);
 gboolean gst_cl_frame_info_from_caps (GstCLFrameInfo *info, const GstCaps *caps);
 void gst_cl_frame_info_follow_buffer (GstCLFrameInfo *info, GstBuffer *buffer);
 GstCLFrameInfo gst_cl_frame_info_resized (const GstCLFrameInfo *info, gint width, gint height);

@@ -168,6 +168,9 @@ static GstCLStorage *
 storage_new (GstCLClient *client, GstCLStorageKind kind, const GstCLFrameInfo *info,
     gboolean is_target, GError **error)
 {
+  if (!gst_cl_frame_info_check_fields (info, error))
+    return NULL;
+
   GstCLStorage *storage = take_idle (client, kind, info, is_target);
 
   if (!storage) {
