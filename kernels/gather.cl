@@ -7,6 +7,12 @@ gst_cl_fetch (GST_CL_INPUT, int x, int dx, int y)
 #if GST_CL_N_TILES
   if (gst_cl_from.is_there)
     return gst_cl_read_tile (gst_cl_from, x, dx, y);
+#elif GST_CL_HAS_RING
+  uint column = (uint) x + dx - gst_cl_near.x + GST_CL_RING_MARGIN;
+  uint row = (uint) y - gst_cl_near.y + GST_CL_RING_REACH;
+
+  if (column <= 2 * GST_CL_RING_MARGIN && row <= 2 * GST_CL_RING_REACH)
+    return gst_cl_near.pixels[(gst_cl_column) gst_cl_near.starts[row] + (x + dx)];
 #endif
   return gst_cl_gathered (GST_CL_ARGS, GST_CL_COLUMN (x, dx, gst_cl_n->gathered_width),
       gst_cl_clamp_index (y, gst_cl_n->gathered_height));

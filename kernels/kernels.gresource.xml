@@ -27,6 +27,7 @@
     <file>loop-gpu.cl</file>
     <file>loop-group.cl</file>
     <file>loop-irregular.cl</file>
+    <file>loop-ring-cpu.cl</file>
     <file>loop-tiles-cpu.cl</file>
     <file>loop-tiles-gpu.cl</file>
     <file>loop-turn-cpu.cl</file>

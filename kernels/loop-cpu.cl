@@ -35,8 +35,8 @@
 #endif
 
 /* A pixel that is made from one other is one long chain of instructions, so several vectors must be
- * under way. */
-#define GST_CL_IS_CHAIN (GST_CL_ONE_PIXEL && GST_CL_CAN_REPEAT)
+ * under way. With a ring, that is so in the loops after the gather. */
+#define GST_CL_IS_CHAIN (GST_CL_ONE_PIXEL && GST_CL_CAN_REPEAT || GST_CL_HAS_RING)
 #if defined __AVX512F__ && GST_CL_IS_CHAIN && GST_CL_UNIT == 1
 #define GST_CL_VECTORIZE_CHAIN _Pragma ("clang loop vectorize_width(16) interleave_count(4)")
 #define GST_CL_OVERLAP 64
@@ -238,7 +238,7 @@ gst_cl_compute_head (GST_CL_BOTH, gst_cl_row row, gst_cl_units units, int y)
       function (GST_CL_ARGS, pixels[i], x + GST_CL_UNIT * i, y);
 #define GST_CL_JOIN \
   gst_cl_join_components ( \
-      pixels, &row[dx][0][GST_CL_LINE_START], GST_CL_LINE_START + GST_CL_CHUNK, count)
+      pixels, 1, &row[dx][0][GST_CL_LINE_START], GST_CL_LINE_START + GST_CL_CHUNK, count)
 #define GST_CL_PART_AND(function) \
   gst_cl_part_components ( \
       &row[dx][0][GST_CL_LINE_START], GST_CL_LINE_START + GST_CL_CHUNK, pixels, count); \
@@ -363,7 +363,7 @@ gst_cl_prefetch_target (GST_CL_OUTPUT, int left, int right, int y)
 #endif
 }
 
-#if !GST_CL_N_TILES && GST_CL_ITEM_ROWS == 1
+#if !GST_CL_N_TILES && !GST_CL_HAS_RING && GST_CL_ITEM_ROWS == 1
 
 /* Not inlined, this compiles a third sooner on PoCL, and runs a third slower. */
 GST_CL_INLINE void

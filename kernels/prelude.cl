@@ -76,6 +76,16 @@ typedef struct {
   int newest, place, n_rows;
 } gst_cl_tile;
 
+/* The pixels around the one at `x`, `y`, for a user's code on a CPU: see loop-ring-cpu.cl. `starts`
+ * has the place of column 0 for each row, from GST_CL_RING_REACH above to as many below. */
+#if GST_CL_HAS_RING
+typedef struct {
+  const float4 *pixels;
+  const int *starts;
+  int x, y;
+} gst_cl_ring;
+#endif
+
 #define GST_CL_ITEM gst_cl_item
 
 /* A CPU foresees only loads that follow each other, and waits for the others. So a loop has some of

@@ -19,7 +19,7 @@ gst_cl_transpose (float8 *v)
 
 /* These two take eight pixels at a time, for which a chunk always has room. */
 GST_CL_INLINE void
-gst_cl_join_components (float4 *pixels, float *row, int stride, int count)
+gst_cl_join_components (float4 *pixels, int step, float *row, int stride, int count)
 {
   for (int i = 0; i < count; i += 8) {
     float8 v[4];
@@ -30,7 +30,7 @@ gst_cl_join_components (float4 *pixels, float *row, int stride, int count)
     gst_cl_transpose (v);
     GST_CL_UNROLL
     for (int k = 0; k < 4; k++)
-      pixels[i + k] = v[k].lo, pixels[i + k + 4] = v[k].hi;
+      pixels[step * (i + k)] = v[k].lo, pixels[step * (i + k + 4)] = v[k].hi;
   }
 }
 
@@ -72,8 +72,12 @@ gst_cl_compute_pixels (GST_CL_INPUT, float4 *pixels, int x, int y, int count)
   }
 #endif
 #pragma clang loop vectorize(disable) unroll(disable)
-  for (; i < count; i++)
+  for (; i < count; i++) {
+#if GST_CL_HAS_RING
+    gst_cl_near.x = x + GST_CL_UNIT * i;
+#endif
     pixels[i] = gst_cl_head (GST_CL_ARGS, x + GST_CL_UNIT * i, 0, y);
+  }
 }
 
 #ifdef GST_CL_DST_ORDER

@@ -100,6 +100,7 @@ suites = {
   'flow': ['cpu', 'mapped', 'discrete'],
   'layout': ['cpu', 'mapped', 'discrete'],
   'pixel': both,
+  'neighbours': both,
   'api': ['cpu', 'mapped', 'discrete'],
   'changes': both,
   'graph': both,
@@ -121,7 +122,7 @@ repeats = ['alpha-cpu', 'autocolor-mapped', 'kernel-mapped', 'motion-mapped',
 # Compiling kernels takes most of the suites' time. So in the quick set-up a suite's tests share a
 # process, in which PoCL loads its library once, and PoCL inlines nothing and reads a shorter header.
 # The `inlined` runs still get the code that users get, as all do in `./run test --all`.
-inlined = ['formats-cpu', 'random-cpu']
+inlined = ['formats-cpu', 'neighbours-cpu', 'random-cpu']
 pocl_header = '/usr/share/pocl/include/opencl-c.h'
 pocl_flags = ''
 builtins = []

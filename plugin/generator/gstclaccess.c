@@ -81,7 +81,8 @@ static void
 write_word_load (GString *text, const GstCLFormat *format)
 {
   g_string_append_printf (text,
-      "#if GST_CL_BY_PIXEL\n  return (1.f / 255) * __builtin_convertvector (as_uchar4 (*p0 | %uu).",
+      "#if GST_CL_BY_PIXEL && !GST_CL_HAS_RING\n  return (1.f / 255) * __builtin_convertvector "
+      "(as_uchar4 (*p0 | %uu).",
       gst_cl_access_padding (format));
   append_order (text, format, 1);
   g_string_append (text, ", float4);\n#endif\n");

@@ -82,6 +82,10 @@ write_parameters (GString *text, const GstCLKey *key)
     g_string_append (inputs, "gst_cl_tile gst_cl_from, ");
     g_string_append (in_args, "gst_cl_from, ");
   }
+  if (key->has_ring) {
+    g_string_append (inputs, "gst_cl_ring gst_cl_near, ");
+    g_string_append (in_args, "gst_cl_near, ");
+  }
   g_string_append_printf (text,
       "#define GST_CL_INPUT %sconst gst_cl_numbers *gst_cl_n, const bool gst_cl_inside, int "
       "gst_cl_item\n"
@@ -206,19 +210,21 @@ only_limits (const GstCLInstruction *instruction)
       instruction->kind != GST_CL_INSTRUCTION_CONVERT;
 }
 
-/* Adds a loop for the user's point operation at `first`, and one for the built-in work from there
- * up to `end`, if that is more than a clamp. */
+/* Adds a loop for the user's point operation at `first`, if that is one, and a loop for the
+ * built-in work from there up to `end`, if that is more than a clamp. */
 static void
 add_user_loops (Generator *generator, GString *loops, guint first, guint end)
 {
   g_autofree gchar *user = g_strdup_printf ("user%u", first);
   g_autofree gchar *between = g_strdup_printf ("between%u", first);
-  guint after = first + 1;
+  guint after = first + is_users (&generator->instructions[first]);
 
   while (after < end && only_limits (&generator->instructions[after]))
     after++;
-  write_points (generator, user, first, after, TRUE);
-  g_string_append_printf (loops, " GST_CL_USER_LOOP (gst_cl_%s)", user);
+  if (after > first) {
+    write_points (generator, user, first, after, TRUE);
+    g_string_append_printf (loops, " GST_CL_USER_LOOP (gst_cl_%s)", user);
+  }
   if (after < end) {
     write_points (generator, between, after, end, FALSE);
     g_string_append_printf (loops, " GST_CL_LOOP_BETWEEN (gst_cl_%s)", between);
@@ -246,7 +252,9 @@ write_user_loops (Generator *generator, const GstCLKey *key)
     return count;
   while (tail > points && !is_users (&all[tail - 1]))
     tail--;
-  first = MIN (first, tail);
+  /* A head that takes one pixel at a time would do the built-in work without vectors. */
+  if (key->by_pixel)
+    first = points;
 
   for (guint i = first, next; i < tail; i = next) {
     for (next = i + 1; next < tail && !is_users (&all[next]);)

@@ -66,6 +66,10 @@ typedef struct {
   gboolean on_codes;
   /* A CPU takes one pixel at a time, and its components as the vector. */
   gboolean by_pixel;
+  /* It keeps the pixels around that one, from so many rows above and below: see
+   * kernels/loop-ring-cpu.cl. */
+  gboolean has_ring;
+  guint ring_reach;
   /* A CPU's pass takes four taps at computed places, from pixels of four bytes. */
   gboolean samples_words;
   /* A CPU's pass turns such pixels without changing them. */

@@ -54,6 +54,9 @@ gst_cl_loop_define_shape (GString *text, const GstCLKey *key)
       gst_cl_op_has (gather, GST_CL_OP_SAMPLES), key->by_pixel);
   g_string_append_printf (text, "#define GST_CL_SAMPLES_WORDS %d\n#define GST_CL_HAS_POINTS %d\n",
       key->samples_words, gst_cl_key_find (key, GST_CL_OP_POINT) != NULL);
+  g_string_append_printf (text,
+      "#define GST_CL_HAS_RING %d\n#define GST_CL_RING_REACH %u\n#define GST_CL_RING_MARGIN %d\n",
+      key->has_ring, key->ring_reach, GST_CL_NEARBY);
   g_string_append_printf (text, "#define GST_CL_MOVES_PAIRS %d\n", key->moves_pairs);
   g_string_append_printf (text, "#define GST_CL_GO_TO_ITEM %s\n",
       key->target.is_tensor
@@ -177,6 +180,8 @@ gst_cl_loop_write (GString *text, const GstCLKey *key)
   gst_cl_builtin_paste (text, key->for_cpu ? "loop-cpu.cl" : "loop-gpu.cl");
   if (key->n_tiles > 0)
     gst_cl_builtin_paste (text, key->for_cpu ? "loop-tiles-cpu.cl" : "loop-tiles-gpu.cl");
+  else if (key->has_ring)
+    gst_cl_builtin_paste (text, "loop-ring-cpu.cl");
   else if (key->for_cpu && key->item_rows > 1)
     write_turn (text, key);
 }

@@ -23,6 +23,8 @@
 #define GST_CL_MAX_OP_INPUTS 9
 /* Of one operation: the ints that are compiled in. */
 #define GST_CL_MAX_CONSTANTS 6
+/* How far away a neighbour may be, in pixels along each axis. */
+#define GST_CL_NEARBY 8
 
 typedef enum {
   /* Returns the output's colour, from `c`. */
@@ -116,6 +118,14 @@ typedef struct {
   guint first_constant;
 } GstCLParam;
 
+/* A guess at what a user's code reads with at(): how many taps within GST_CL_NEARBY pixels, and how
+ * many rows up or down they go. Only speed depends on it. */
+typedef struct {
+  gint n_taps, rows;
+  /* Whether it takes more than one component of any. */
+  gboolean takes_vectors;
+} GstCLNeighbours;
+
 /* What a user's operation has beside the function's name. */
 typedef struct {
   gchar *prototype;
@@ -126,6 +136,7 @@ typedef struct {
   gboolean has_previous, has_state, sets_alpha;
   /* Whether it reads other places than a pixel's neighbours, or earlier frames. */
   gboolean reads_elsewhere;
+  GstCLNeighbours neighbours;
   /* How many inputs it reads by a number that is written out. The operation's last `n_unscaled`
    * inputs are the element's first, at their own size. */
   guint n_inputs, n_unscaled;

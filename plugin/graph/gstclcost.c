@@ -28,6 +28,7 @@
 /* Factors on a CPU alone. The last is for what is done once for the pixels of a chroma sample. */
 #define WITHOUT_VECTORS 4
 #define WITH_MARGINS 1.5
+#define WITH_SIDE_MARGINS 1.125
 #define ON_SCATTERED_PIXELS 2
 #define WITH_SHARED_CHROMA 0.5
 
@@ -106,6 +107,15 @@ down_a_column (const GstCLKey *cpu_key)
   return !cpu_key ? 2 : cpu_key->turns_words ? 1 : 6;
 }
 
+/* How often a ring has each pixel computed, with the margins around a work-item's. */
+static gdouble
+count_ring_fills (const GstCLKey *key)
+{
+  gdouble rows = key->item_rows << (key->target.chroma_y != GST_CL_CHROMA_FULL);
+
+  return WITH_SIDE_MARGINS * (rows + 2 * key->ring_reach) / rows;
+}
+
 /* What it takes to compute one pixel. */
 typedef struct {
   gdouble loads, work;
@@ -138,6 +148,22 @@ follow_steps (const GstCLPass *pass, const GstCLKey *cpu_key, const GstCLContext
       work =
           (work + PUT_IN_TILE) * step->footprint.ratio + TAP_OF_TILE * step->taps + op->traits.cost;
       continue;
+    }
+
+    if (on_cpu && cpu_key->has_ring && gst_cl_op_is (op, GST_CL_OP_GATHER)) {
+      gboolean parts_pairs = cpu_key->source.chroma_x && !gst_cl_key_moves_in_order (cpu_key);
+      gdouble times =
+          count_ring_fills (cpu_key) * (needs_rows || parts_pairs ? WITHOUT_VECTORS : 1);
+
+      loads *= times;
+      work = (work + SORT) * times + TAP_OF_TILE * step->taps + op->traits.cost;
+      continue;
+    }
+
+    /* With no ring, it unpacks each tap of such code alone. */
+    if (on_cpu && op->user && op->user->neighbours.takes_vectors && step->taps > 1) {
+      work += cpu_key->by_pixel * SORT;
+      needs_rows |= !cpu_key->by_pixel;
     }
 
     /* A CPU makes vectors of users' code, and of near taps, only where no move or gather follows.

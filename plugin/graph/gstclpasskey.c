@@ -9,6 +9,7 @@
 #define MOST_CHROMA_TAPS 32
 /* Of a work-item on a CPU. */
 #define TRANSPOSED_ROWS 32
+#define RING_ROWS 32
 /* Up to so many taps, rows are worth having under way together: any taps, and near ones. */
 #define FEW_TAPS 4
 #define FEW_NEAR_TAPS 13
@@ -205,6 +206,38 @@ is_faster_by_pixel (const GstCLPass *pass, const GstCLKey *key)
       gst_cl_format_unit_bytes (in, 0) == sizeof (cl_float4);
 }
 
+/* Whether the pass suits kernels/loop-ring-cpu.cl, and is faster there. */
+static gboolean
+has_ring (const GstCLPass *pass, const GstCLKey *key)
+{
+  const GstCLOp *last = NULL;
+
+  for (guint i = 0; i < key->n_steps; i++) {
+    if (key->steps[i].op && !gst_cl_op_is (key->steps[i].op, GST_CL_OP_POINT))
+      last = key->steps[i].op;
+  }
+  if (!last || !last->user || last->user->neighbours.n_taps < 2 ||
+      gst_cl_format_is_mosaic (pass->target.info.format) ||
+      gst_cl_frame_key_is_irregular (&key->target))
+    return FALSE;
+  /* PoCL leaves a user's loops rolled, and they take longer than unpacking a word. */
+  if (key->by_pixel)
+    return !gst_cl_op_has (last, GST_CL_OP_WIDE);
+  /* Code on single components is vectorised as it is. */
+  return last->user->neighbours.takes_vectors || key->source.chroma_x != GST_CL_CHROMA_FULL;
+}
+
+static void
+use_ring (GstCLKey *key)
+{
+  key->has_ring = key->by_pixel = TRUE;
+  key->ring_reach = gst_cl_key_find (key, GST_CL_OP_GATHER)->user->neighbours.rows;
+  /* A cosited sample needs a pixel of the chunk before, which is kept for one row alone. */
+  key->item_rows = key->target.chroma_x == GST_CL_CHROMA_COSITED
+      ? 1
+      : RING_ROWS >> (key->target.chroma_y != GST_CL_CHROMA_FULL);
+}
+
 static gboolean
 samples_words (const GstCLPass *pass)
 {
@@ -258,6 +291,8 @@ gst_cl_pass_get_key (const GstCLPass *pass, const GstCLContext *context, GstCLKe
     choose_rows (pass, key);
   else if (only_transposes (key))
     key->item_rows = TRANSPOSED_ROWS;
+  else if (has_ring (pass, key))
+    use_ring (key);
   if (!key->for_cpu && context->traits & GST_CL_DRIVER_FEW_REGISTERS)
     save_registers (pass, key);
 }

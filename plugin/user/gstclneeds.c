@@ -182,10 +182,16 @@ count_taps (const GPtrArray *tokens)
   return taps;
 }
 
+static gboolean
+has_loop (const GstCLNeeds *needs)
+{
+  return gst_cl_needs_reach (needs, "for") || gst_cl_needs_reach (needs, "while");
+}
+
 GstCLOpTraits
 gst_cl_needs_get_traits (const GstCLNeeds *needs)
 {
-  gboolean loops = gst_cl_needs_reach (needs, "for") || gst_cl_needs_reach (needs, "while");
+  gboolean loops = has_loop (needs);
   GstCLOpTraits traits = { GST_CL_OP_POINT,
     .cost = 1 + estimate_cost (needs->statements) + estimate_cost (needs->helpers),
     .n_inputs = 1 + needs->n_others + needs->n_unscaled };
@@ -197,4 +203,83 @@ gst_cl_needs_get_traits (const GstCLNeeds *needs)
         (count_taps (needs->statements) + count_taps (needs->helpers)) * (loops ? LOOP_TAPS : 1);
   }
   return traits;
+}
+
+/* The size of the whole number that the tokens from `start` up to `end` spell, or -1. */
+static gint
+read_distance (const GPtrArray *tokens, guint start, guint end)
+{
+  guint64 number;
+
+  start += *gst_cl_tokens_text (tokens, start) == '-';
+  return start + 1 == end &&
+          g_ascii_string_to_unsigned (
+              gst_cl_tokens_text (tokens, start), 10, 0, G_MAXINT, &number, NULL)
+      ? (gint) number
+      : -1;
+}
+
+/* The comma or the bracket that ends the argument. */
+static guint
+skip_argument (const GPtrArray *tokens, guint i)
+{
+  for (gint depth = 0; i < tokens->len; i++) {
+    gchar first = *gst_cl_tokens_text (tokens, i);
+
+    depth += (first == '(') - (first == ')');
+    if (depth < 0 || (depth == 0 && first == ','))
+      break;
+  }
+  return i;
+}
+
+/* Code that computes its offsets mostly starts them as in `int y = -2` or `f (0, -2)`. */
+static gint
+find_most_negative (const GPtrArray *tokens)
+{
+  gint most = 0;
+
+  for (guint i = 1; i < tokens->len; i++) {
+    if (*gst_cl_tokens_text (tokens, i) == '-' &&
+        strchr ("=(,{", *gst_cl_tokens_text (tokens, i - 1)))
+      most = MAX (most, read_distance (tokens, i, i + 2));
+  }
+  return most;
+}
+
+/* Computed offsets are taken to go `computed_rows` up and down, or far away if that is 0. */
+static void
+add_neighbours (GstCLNeighbours *found, const GPtrArray *tokens, gint computed_rows)
+{
+  for (guint i = 0; i < tokens->len; i++) {
+    if (!g_str_equal (gst_cl_tokens_text (tokens, i), "at"))
+      continue;
+
+    guint comma = skip_argument (tokens, i + 2), end = skip_argument (tokens, comma + 1);
+    gint across = read_distance (tokens, i + 2, comma),
+         down = read_distance (tokens, comma + 1, end);
+    gboolean is_computed = MIN (across, down) < 0;
+
+    if (MAX (across, down) > GST_CL_NEARBY || (is_computed && computed_rows == 0))
+      continue;
+    found->n_taps += is_computed ? LOOP_TAPS : 1;
+    found->rows = MAX (found->rows, down < 0 ? computed_rows : down);
+    found->takes_vectors |= *gst_cl_tokens_text (tokens, end + 1) != '.' ||
+        strlen (gst_cl_tokens_text (tokens, end + 2)) > 1;
+  }
+}
+
+/* Offsets that are computed once, with no loop and no helper, mostly displace the picture. */
+GstCLNeighbours
+gst_cl_needs_guess_neighbours (const GstCLNeeds *needs)
+{
+  gint rows = MAX (find_most_negative (needs->statements), find_most_negative (needs->helpers));
+  GstCLNeighbours found = { 0 };
+
+  rows = rows > 0 ? MIN (rows, GST_CL_NEARBY) : GST_CL_NEARBY / 2;
+  if (needs->calls[GST_CL_CALL_AT]) {
+    add_neighbours (&found, needs->statements, has_loop (needs) ? rows : 0);
+    add_neighbours (&found, needs->helpers, rows);
+  }
+  return found;
 }

@@ -41,6 +41,7 @@ gboolean gst_cl_needs_read (
     GstCLNeeds *needs, const gchar *statements, const gchar *helpers, GError **error);
 void gst_cl_needs_clear (GstCLNeeds *needs);
 GstCLOpTraits gst_cl_needs_get_traits (const GstCLNeeds *needs);
+GstCLNeighbours gst_cl_needs_guess_neighbours (const GstCLNeeds *needs);
 
 static inline gboolean
 gst_cl_needs_reach (const GstCLNeeds *needs, const gchar *name)

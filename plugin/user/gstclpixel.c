@@ -263,6 +263,7 @@ describe (const GstCLNeeds *needs, const gchar *flags)
   user->sets_alpha = needs->sets_alpha;
   user->reads_elsewhere = needs->calls[GST_CL_CALL_SAMPLE] || needs->calls[GST_CL_CALL_INPUT_AT] ||
       needs->calls[GST_CL_CALL_INPUT_SAMPLE] || user->has_previous || user->has_state;
+  user->neighbours = gst_cl_needs_guess_neighbours (needs);
   user->n_inputs = needs->n_inputs;
   user->n_unscaled = needs->n_unscaled;
   gst_cl_tokens_add_used (needs->helpers, FALSE, user->used);

@@ -16,6 +16,8 @@
 /* A contender too slow for LEAST_FRAMES in this time is judged on what it did. */
 #define MOST_SECONDS 15.0
 
+#define FIVE_TAPS \
+  "clfilter pixel=\"c = 5 * at (0, 0) - at (1, 0) - at (-1, 0) - at (0, 1) - at (0, -1)\""
 #define CAMERA_FILTERS \
   "clbalance saturation=1.2 ! clflip video-direction=horiz ! clblur sigma=2 ! clconvert"
 

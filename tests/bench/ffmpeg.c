@@ -17,6 +17,7 @@ static const gchar gain_kernel[] =
 
 /* One 1080p frame of noise. */
 #define STILL(format) "color=gray:size=1920x1080,trim=end_frame=1,noise=alls=100,format=" format
+#define CROSS "0 -1 0 -1 5 -1 0 -1 0"
 #define ERODE "erosion_opencl"
 #define MAP(axis, size) STILL ("grayf32") ",geq=lum=0.05+0.9*" axis "/" size ",hwupload[" axis "];"
 #define SCALE(method) "scale=1280:720:threads=0:flags=" method
@@ -28,6 +29,7 @@ static const struct {
   const gchar *operation, *opencl, *format, *native;
 } jobs[] = {
   { "pixel code", "program_opencl=GAIN:gain", "rgba", "lutrgb=val*1.01:val*1.01:val*1.01" },
+  { "pixel code, five taps", NULL, "gbrap", "convolution=" CROSS ":" CROSS ":" CROSS ":" CROSS },
   { "NV12 to RGBA", NULL, "nv12", "scale=threads=0:flags=bilinear,format=rgba" },
   { "tone mapping", NULL, "yuv420p10le",
       "setparams=color_primaries=bt2020:color_trc=smpte2084:colorspace=bt2020nc,zscale=t=linear,"

@@ -5,8 +5,6 @@
 
 #define TO(caps) " ! video/x-raw(memory:CLMemory)," caps
 #define WARP "clwarp homography=\"<1.1,0.1,-90,0.05,1.1,-90,0.00002,0.00003,1>\""
-#define FIVE_TAPS \
-  "clfilter pixel=\"c = 5 * at (0, 0) - at (1, 0) - at (-1, 0) - at (0, 1) - at (0, -1)\""
 #define LEAST_RATIO 0.9
 #define N_ROUNDS 7
 #define ROUND_FRAMES 8

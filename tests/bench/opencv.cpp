@@ -74,6 +74,8 @@ time_job (const gchar *operation)
 
   std::map<std::string, std::function<void ()>> jobs = {
     { "pixel code", [&] { in.convertTo (out, -1, 1.01); } },
+    { "pixel code, five taps",
+        [&] { cv::filter2D (in, out, -1, cv::Matx33f (0, -1, 0, -1, 5, -1, 0, -1, 0)); } },
     { "NV12 to RGBA", [&] { cv::cvtColor (nv12, out, cv::COLOR_YUV2RGBA_NV12); } },
     { "to 720p, nearest", [&] { resize (cv::INTER_NEAREST); } },
     { "to 720p, bilinear", [&] { resize (cv::INTER_LINEAR); } },

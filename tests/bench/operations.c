@@ -22,6 +22,7 @@ typedef struct {
 
 static const Operation operations[] = {
   { "pixel code", "RGBA", GAIN, 8 },
+  { "pixel code, five taps", "RGBA", FIVE_TAPS, 8 },
   { "NV12 to RGBA", "NV12", "clconvert" TO ("format=RGBA"), 5.5 },
   { "v210 to NV12", "v210", "clconvert" TO ("format=NV12"), 4.17 },
   { "NV12 to v210", "NV12", "clconvert" TO ("format=v210"), 4.17 },
