@@ -32,9 +32,12 @@ GST_CL_INLINE float4
 gst_cl_put_on (float4 under, float4 c, float opacity, int mode)
 {
   float cover = c.w * opacity, both = cover + under.w * (1.f - cover);
-  float4 mixed = gst_cl_lerp (under, c, mode == 0 ? 1.f : both > 0.f ? cover / both : 0.f);
+  /* Apart, these are no branches, whose masks would cost AVX2 more than the arithmetic. */
+  float ratio = cover / both, share = both > 0.f ? ratio : 0.f;
+  float4 mixed = gst_cl_lerp (under, c, mode == 0 ? 1.f : share);
+  float alpha = mode == 1 ? both : cover + under.w;
 
-  mixed.w = mode == 0 ? cover : mode == 1 ? both : cover + under.w;
+  mixed.w = mode == 0 ? cover : alpha;
   return mixed;
 }
 
