@@ -93,7 +93,7 @@ GST_START_TEST (waiting_for_a_slow_kernel_takes_few_polls)
   shim_hold_us = 300000;
   shim_polls = 0;
   rig_check_filter (rig, &info, inverted, 0);
-  fail_unless (shim_polls > 0 && shim_polls < 600, "%d polls", shim_polls);
+  fail_unless (shim_polls > 0 && shim_polls < 400, "%d polls", shim_polls);
 }
 GST_END_TEST
 

@@ -222,7 +222,13 @@ clFlush (cl_command_queue queue)
 cl_int
 clGetEventInfo (cl_event event, cl_event_info what, QUERY)
 {
-  shim_polls++;
+  /* Polls within one microsecond count once. Otherwise a brief spin would count for more on a
+   * faster processor. */
+  static _Atomic gint64 last;
+  gint64 now = g_get_monotonic_time ();
+
+  shim_polls += last != now;
+  last = now;
   return REAL (clGetEventInfo) (event, what, size, value, size_out);
 }
 

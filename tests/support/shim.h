@@ -29,7 +29,7 @@ extern gboolean shim_hides_images, shim_hides_narrow_images, shim_hides_shared_m
 extern _Atomic gint shim_hold_us, shim_held_queue;
 /* While set, those commands do not start even then. */
 extern _Atomic gboolean shim_holds_work;
-/* How often an event's state was asked for, and how often a queue was flushed. */
+/* In how many microseconds an event's state was asked for, and how often a queue was flushed. */
 extern _Atomic gint shim_polls, shim_flushes;
 
 /* Counts down with each call that can fail, and the one that takes it to 0 does. */
