@@ -229,6 +229,8 @@ GST_START_TEST (an_import_is_checked_against_a_map_and_given_up_if_it_differs)
   GstVideoInfo info = video_info ("NV12", 66, 18, NULL);
   g_autoptr (GstCaps) caps = dma_caps (&info, NULL);
 
+  /* The shim's import is a map. */
+  g_setenv ("GST_CL_DEVICE", "cpu", TRUE);
   shim_imports = SHIM_DMA_BUF;
   for (guint is_wrong = 0; is_wrong < 2; is_wrong++) {
     shim_imported = 0;
@@ -301,8 +303,9 @@ dmabuf_suite (void)
   Suite *suite = suite_create ("dmabuf");
   TCase *tcase = suite_add_case (suite);
 
-  /* The shim's import, and a memfd for a dma-buf, work only in the host's own memory. */
-  g_setenv ("GST_CL_DEVICE", "cpu", TRUE);
+  /* A memfd for a dma-buf can be read in place only in the host's own memory. */
+  if (!is_discrete ())
+    g_setenv ("GST_CL_DEVICE", "cpu", TRUE);
   gst_debug_remove_log_function (gst_debug_log_default);
   gst_debug_add_log_function (count_staged, NULL, NULL);
   gst_debug_set_threshold_for_name ("opencl", GST_LEVEL_TRACE);
