@@ -100,6 +100,17 @@ gst_cl_key_find (const GstCLKey *key, GstCLOpKind kind)
   return NULL;
 }
 
+/* Whether the target's rows are the source's columns. */
+static inline gboolean
+gst_cl_key_transposes (const GstCLKey *key)
+{
+  gboolean transposes = FALSE;
+
+  for (guint i = 0; i < key->n_steps; i++)
+    transposes ^= gst_cl_op_has (key->steps[i].op, GST_CL_OP_TRANSPOSES);
+  return transposes;
+}
+
 static inline gboolean
 gst_cl_key_works_in_groups (const GstCLKey *key)
 {

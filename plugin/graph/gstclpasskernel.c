@@ -56,17 +56,25 @@ get_program (GstCLContext *context, GstCLBuilder *builder, const GstCLKey *key, 
       context, builder, &(GstCLProgramText){ source, options, check_only }, error);
 }
 
+typedef struct {
+  size_t sides[2];
+} Group;
+
 /* Fixed, because left to choose, a CPU's driver compiles again for each frame size. */
-static void
-choose_group (const GstCLKey *key, size_t size[2])
+static Group
+choose_group (const GstCLKey *key)
 {
   gboolean has_shared_memory = gst_cl_key_works_in_groups (key) || key->n_tiles > 0;
+  gboolean has_many_rows = key->item_rows > GST_CL_ITEM_ROWS;
 
-  size[0] = key->for_cpu  ? 1
-      : key->n_tiles > 0  ? GST_CL_TILE_COLUMNS (FALSE)
-      : has_shared_memory ? 256
-                          : 128;
-  size[1] = has_shared_memory || key->item_rows > GST_CL_ITEM_ROWS ? 1 : key->for_cpu ? 8 : 2;
+  if (key->for_cpu)
+    return (Group){ { 1, has_shared_memory || has_many_rows ? 1 : 8 } };
+  if (has_shared_memory)
+    return (Group){ { key->n_tiles > 0 ? GST_CL_TILE_COLUMNS (FALSE) : 256, 1 } };
+  /* Each column then reads a cache line of its own, and a load takes a turn for each line. */
+  if (gst_cl_key_transposes (key))
+    return (Group){ { 8, 32 } };
+  return (Group){ { 128, has_many_rows ? 1 : 2 } };
 }
 
 /* `builder` is as for gst_cl_builder_get(). */
@@ -91,10 +99,9 @@ gst_cl_pass_kernel_get (
           CL_KERNEL_WORK_GROUP_SIZE, sizeof most, &most, NULL))
     return NULL;
 
-  size_t wanted[2];
-  choose_group (key, wanted);
+  Group wanted = choose_group (key);
   for (guint i = 0; i < 2; i++) {
-    kernel->local_size[i] = MIN (MIN (wanted[i], most), context->max_group_sides[i]);
+    kernel->local_size[i] = MIN (MIN (wanted.sides[i], most), context->max_group_sides[i]);
     most /= kernel->local_size[i];
   }
   kernel->local_size[2] = 1;

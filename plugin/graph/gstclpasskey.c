@@ -33,16 +33,13 @@ only_moves_words (const GstCLKey *key, gchar fourth)
 static gboolean
 only_transposes (const GstCLKey *key)
 {
-  gboolean transposes = FALSE;
-
   for (guint i = 0; i < key->n_steps; i++) {
     const GstCLOp *op = key->steps[i].op;
 
     if (op && (op->user || gst_cl_op_is (op, GST_CL_OP_GATHER)))
       return FALSE;
-    transposes ^= gst_cl_op_has (op, GST_CL_OP_TRANSPOSES);
   }
-  return transposes && key->target.chroma_x == GST_CL_CHROMA_FULL &&
+  return gst_cl_key_transposes (key) && key->target.chroma_x == GST_CL_CHROMA_FULL &&
       !gst_cl_frame_key_is_irregular (&key->target);
 }
 
