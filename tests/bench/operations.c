@@ -122,12 +122,15 @@ time_operation (Shape shape, const gchar *work, gdouble seconds)
   return load.device_ms;
 }
 
-/* A CPU's time is shared with the rest of the machine. So there the contenders of a close race take
- * turns, and each keeps its best. One that we lose gets more turns. */
+/* A CPU's time is shared with the rest of the machine, and a GPU's depends on where its memory
+ * happens to lie. So the contenders of a close race take turns, and each keeps its best. One that
+ * we lose gets more turns. */
 static guint
 n_rounds_on (const Device *device, gboolean is_behind)
 {
-  return device->is_gpu ? 1 : is_behind ? 15 : 5;
+  if (device->is_gpu)
+    return is_behind ? 3 : 1;
+  return is_behind ? 15 : 5;
 }
 
 static gdouble
