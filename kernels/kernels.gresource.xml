@@ -22,6 +22,7 @@
     <file>group.cl</file>
     <file>load.cl</file>
     <file>loop-codes.cl</file>
+    <file>loop-copy-gpu.cl</file>
     <file>loop-cpu.cl</file>
     <file>loop-direct.cl</file>
     <file>loop-gpu.cl</file>

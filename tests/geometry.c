@@ -95,6 +95,7 @@ GST_START_TEST (turned_words_equal_those_of_separate_pixels)
     { "RGBA", "clflip video-direction=90r" },
     { "xBGR", "clcrop left=3 top=1 ! clflip video-direction=90l ! clcrop left=1 top=2" },
     { "BGRx", "clflip video-direction=ul-lr ! clflip video-direction=90r" },
+    { "xRGB", "clflip video-direction=horiz" },
     { "ARGB",
         "clconvert method=nearest-neighbour ! " ON_DEVICE ",width=80,height=90 ! "
         "clflip video-direction=ur-ll" },
@@ -114,6 +115,31 @@ GST_START_TEST (turned_words_equal_those_of_separate_pixels)
     g_autoptr (GstBuffer) output = rig_convert (rig, &info, input, &out);
     g_autoptr (GstBuffer) expected = rig_convert (by_pixel, &info, input, &other);
     assert_same_bytes (output, expected);
+  }
+}
+GST_END_TEST
+
+/* A GPU copies four such pixels at once, if each row's place in both frames allows. */
+GST_START_TEST (copied_words_equal_the_stock_elements_at_any_alignment)
+{
+  static const gchar *const directions[] = { "identity", "180" },
+                            *const formats[] = { "RGBA", "xRGB" };
+  /* The width, and the cuts on the left and on the right. */
+  static const gint cases[][3] = { { 528, 4, 8 }, { 528, 3, 1 }, { 528, 4, 1 }, { 526, 4, 2 },
+    { 8, 4, 0 }, { 8, 6, 1 } };
+
+  for (guint i = 0; i < 2 * G_N_ELEMENTS (formats); i++) {
+    g_autoptr (Rig) rig =
+        rig_new ("clcrop name=it top=1 ! clflip video-direction=%s", directions[i % 2]);
+
+    for (guint k = 0; k < G_N_ELEMENTS (cases); k++) {
+      g_autofree gchar *stock =
+          g_strdup_printf ("videocrop top=1 left=%d right=%d ! videoflip video-direction=%s",
+              cases[k][1], cases[k][2], directions[i % 2]);
+
+      g_object_set (rig_element (rig, "it"), "left", cases[k][1], "right", cases[k][2], NULL);
+      check_like_stock (rig, stock, video_info (formats[i / 2], cases[k][0], 12, NULL));
+    }
   }
 }
 GST_END_TEST
@@ -336,6 +362,7 @@ geometry_suite (void)
   tcase_add_test (tcase, a_crop_meta_on_a_device_frame_fuses);
   tcase_add_test (tcase, flip_equals_videoflip_in_all_eight_orientations);
   tcase_add_test (tcase, turned_words_equal_those_of_separate_pixels);
+  tcase_add_test (tcase, copied_words_equal_the_stock_elements_at_any_alignment);
   tcase_add_test (tcase, a_mirror_keeps_each_pixel_with_its_chroma);
   tcase_add_test (tcase, crops_of_long_rows_keep_each_pixel_in_its_place);
   tcase_add_test (tcase, a_conversion_after_a_move_is_right_up_to_the_edges);

@@ -418,7 +418,7 @@ write_instructions (GString *text, const GstCLKey *key)
   g_string_append_printf (text, "#define GST_CL_CAN_REPEAT %d\n", !has_user_code (&generator, end));
   if (key->for_cpu && key->n_tiles == 0)
     write_shortcuts (&generator, end);
-  if (key->turns_words)
+  if (key->turns_words || key->copies_words)
     write_origin (&generator);
 }
 

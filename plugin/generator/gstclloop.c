@@ -165,6 +165,11 @@ gst_cl_loop_write (GString *text, const GstCLKey *key)
     gst_cl_irregular_write_store (text, key->target.encoding.format);
     return;
   }
+  if (key->copies_words) {
+    define_pixel (text, key->target.encoding.format);
+    gst_cl_builtin_paste (text, "loop-copy-gpu.cl");
+    return;
+  }
   gst_cl_access_write_stores (text, &key->target, "dst");
   if (key->for_cpu)
     g_string_append_printf (text,

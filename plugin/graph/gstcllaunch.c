@@ -64,6 +64,8 @@ count_items (const GstCLPass *pass, const GstCLTiles *tiles, size_t items[2])
     items[0] = gst_cl_frame_info_plane (out, 0).units;
     items[1] = out->height;
   }
+  if (key->copies_words)
+    items[0] = (items[0] + 3) / 4;
   items[0] = gst_cl_round_up (
       key->for_cpu || gst_cl_key_works_in_groups (key) ? 1 : items[0], local_size[0]);
   items[1] = gst_cl_round_up ((items[1] + key->item_rows - 1) / key->item_rows, local_size[1]);

@@ -44,14 +44,13 @@ only_transposes (const GstCLKey *key)
 }
 
 static gboolean
-turns_words (const GstCLKey *key)
+moves_words_rigidly (const GstCLKey *key)
 {
-  gboolean turns =
-      only_transposes (key) && (only_moves_words (key, 'A') || only_moves_words (key, 'x'));
+  gboolean moves = only_moves_words (key, 'A') || only_moves_words (key, 'x');
 
-  for (guint i = 0; turns && i < key->n_steps; i++)
-    turns = gst_cl_op_has (key->steps[i].op, GST_CL_OP_RIGID);
-  return turns;
+  for (guint i = 0; moves && i < key->n_steps; i++)
+    moves = gst_cl_op_has (key->steps[i].op, GST_CL_OP_RIGID);
+  return moves;
 }
 
 /* It pays where either end has subsampled chroma. A stand-in must not come in more kinds than an
@@ -279,7 +278,8 @@ gst_cl_pass_get_key (const GstCLPass *pass, const GstCLContext *context, GstCLKe
   key->loads_pairs = key->for_cpu && gather && gst_cl_view_can_load_pairs (&pass->source);
   key->samples_words = key->loads_pairs && samples_words (pass);
   key->by_pixel = key->for_cpu && is_faster_by_pixel (pass, key);
-  key->turns_words = key->for_cpu && turns_words (key);
+  key->turns_words = key->for_cpu && only_transposes (key) && moves_words_rigidly (key);
+  key->copies_words = !key->for_cpu && !gst_cl_key_transposes (key) && moves_words_rigidly (key);
   key->moves_pairs = key->for_cpu && moves_pairs (pass);
   /* Not with padding, which a store sets. */
   if (only_moves_words (key, 'A'))
