@@ -159,7 +159,7 @@ Device find_device (void);
 gdouble measure_copy_rate (const Device *device);
 gint compare_numbers (gconstpointer a, gconstpointer b);
 Load run_streams (Streams streams);
-gdouble time_operation (Shape shape, const gchar *work, gdouble seconds);
+gdouble compare_streams (Streams streams, const gchar *variable);
 
 void print_operations (const Device *device, gboolean with_peers);
 void print_decoder (const Device *device, gboolean with_peers);

@@ -6,8 +6,7 @@
 #define TO(caps) " ! video/x-raw(memory:CLMemory)," caps
 #define WARP "clwarp homography=\"<1.1,0.1,-90,0.05,1.1,-90,0.00002,0.00003,1>\""
 #define LEAST_RATIO 0.9
-#define N_ROUNDS 7
-#define ROUND_FRAMES 8
+#define N_ROUNDS 5
 
 typedef struct {
   const gchar *name, *work;
@@ -46,34 +45,20 @@ static const Half seconds[] = {
   { "tile", "clcompositor sink_0::width=1920 sink_0::height=1080 sink_0::alpha=0.5", TRUE },
 };
 
-/* Times the work apart and then as the plugin chooses, which is `ms`. Returns the ratio. */
-static gdouble
-time_round (Shape shape, const gchar *work, gdouble length, gdouble *ms)
-{
-  g_setenv ("GST_CL_FUSE", "0", TRUE);
-  gdouble apart_ms = time_operation (shape, work, length);
-
-  g_setenv ("GST_CL_FUSE", "1", TRUE);
-  *ms = time_operation (shape, work, length);
-  GST_INFO ("%s %s: %.4f ms unfused, %.4f ms fused", shape.format, work, apart_ms, *ms);
-  return apart_ms / *ms;
-}
-
 /* How many times as fast the pair is when the plugin may fuse it. */
 static gdouble
 compare (const gchar *format, const Half *first, const Half *second, const Device *device)
 {
   g_autofree gchar *work = g_strconcat (first->work, " ! ", second->work, NULL);
   Shape shape = { format, second->enlarges ? 640 : 1920, second->enlarges ? 360 : 1080 };
-  gdouble length = device->is_gpu ? 0.05 : 0.3, ms, ratios[N_ROUNDS];
-  gdouble ratio = time_round (shape, work, length, &ms);
+  Streams streams = { shape, work, .seconds = device->is_gpu ? 0.05 : 0.4 };
+  gdouble ratio = compare_streams (streams, "GST_CL_FUSE"), ratios[N_ROUNDS];
 
   if (ratio >= LEAST_RATIO)
     return ratio;
-  /* A shared machine's speed changes from second to second, so a loss is timed afresh. */
-  length = fmax (length, ROUND_FRAMES * ms / 1000);
+  /* Where a pipeline's frames happen to lie counts too, so a loss is timed with new ones. */
   for (guint i = 0; i < N_ROUNDS; i++)
-    ratios[i] = time_round (shape, work, length, &ms);
+    ratios[i] = compare_streams (streams, "GST_CL_FUSE");
   qsort (ratios, N_ROUNDS, sizeof *ratios, compare_numbers);
   return ratios[N_ROUNDS / 2];
 }
@@ -104,6 +89,7 @@ void
 print_fusion (const Device *device, gboolean with_peers)
 {
   static const gchar *const formats[] = { "RGBA", "NV12" };
+  gchar *folder = enter_data_folder ();
   gdouble least = INFINITY;
 
   fputs ("\nDevice time with GST_CL_FUSE=0 over device time without\n\n| First, then |", stdout);
@@ -117,5 +103,6 @@ print_fusion (const Device *device, gboolean with_peers)
     for (guint i = 0; i < G_N_ELEMENTS (firsts); i++)
       least = fmin (least, IN_CHILD (gdouble, print_row (formats[f], &firsts[i], device)));
   }
+  leave_data_folder (folder);
   printf ("\nThe least is %.2f (%s)\n", least, verdict (least >= LEAST_RATIO, FALSE));
 }

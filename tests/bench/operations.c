@@ -112,7 +112,7 @@ leave_data_folder (gchar *folder)
 }
 
 /* Milliseconds on the device for a frame. The work may read the files of the data folder. */
-gdouble
+static gdouble
 time_operation (Shape shape, const gchar *work, gdouble seconds)
 {
   gchar *folder = enter_data_folder ();

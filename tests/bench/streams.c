@@ -5,6 +5,8 @@
 
 #define PACE_US (G_USEC_PER_SEC / 60)
 #define SETTLING_FRAMES 12
+#define FRAMES_A_TURN 2
+#define LEAST_TURNS 7
 
 typedef struct {
   GstElement *pipeline;
@@ -12,6 +14,8 @@ typedef struct {
   /* When paced. The stream has one thread. */
   gdouble sent;
   GArray *latencies;
+  /* When it takes turns with another. After each frame it waits for an item of this. */
+  GAsyncQueue *permits;
 } Stream;
 
 static _Atomic guint64 device_ns;
@@ -38,6 +42,14 @@ start_tracer (gpointer unused)
   return g_object_new (gst_tracer_factory_get_tracer_type (GST_TRACER_FACTORY (tracer)), NULL);
 }
 
+static void
+ensure_tracer (void)
+{
+  static GOnce tracer = G_ONCE_INIT;
+
+  g_once (&tracer, start_tracer, NULL);
+}
+
 static GstPadProbeReturn
 pace (GstPad *pad, GstPadProbeInfo *info, gpointer stream)
 {
@@ -56,6 +68,8 @@ on_frame (GstElement *sink, GstBuffer *buffer, GstPad *pad, Stream *stream)
   gst_buffer_unmap (buffer, &map);
   if (g_atomic_int_add (&stream->frames, 1) >= SETTLING_FRAMES && stream->latencies)
     g_array_append_vals (stream->latencies, &(gdouble){ seconds_now () - stream->sent }, 1);
+  if (stream->permits)
+    g_async_queue_pop (stream->permits);
 }
 
 static void
@@ -138,9 +152,8 @@ run_streams (Streams streams)
   gdouble started = seconds_now ();
   struct rusage usage;
 
-  static GOnce tracer = G_ONCE_INIT;
   if (streams.traced)
-    g_once (&tracer, start_tracer, NULL);
+    ensure_tracer ();
   for (guint i = 0; i < streams.count; i++)
     start (&all[i], &streams, picture);
   await (&all[0], 1);
@@ -180,4 +193,54 @@ run_streams (Streams streams)
     gst_element_get_state (all[i].pipeline, NULL, NULL, GST_CLOCK_TIME_NONE);
   }
   return load;
+}
+
+/* Lets a stream that waits make so many frames, and returns the device's time for them. */
+static gdouble
+make_frames (Stream *stream, gint count)
+{
+  gint last = g_atomic_int_get (&stream->frames) + count;
+  guint64 busy = device_ns;
+
+  for (gint i = 0; i < count; i++)
+    g_async_queue_push (stream->permits, stream);
+  await (stream, last);
+  return (gdouble) (device_ns - busy);
+}
+
+/* The first frame of a turn fills the caches, and is not counted. */
+static gdouble
+take_turn (Stream *stream)
+{
+  make_frames (stream, 1);
+  return make_frames (stream, FRAMES_A_TURN);
+}
+
+/* The device's time for one stream with `variable` set to 0, over that for one with it set to 1. A
+ * shared machine's speed changes from second to second, so the two take short turns, and this is
+ * the median of those. The pipelines are left waiting. */
+gdouble
+compare_streams (Streams streams, const gchar *variable)
+{
+  GstVideoInfo info = shape_info (streams.in);
+  GstBuffer *picture = random_bytes (info.size);
+  Stream *both = g_new0 (Stream, 2);
+  g_autoptr (GArray) ratios = g_array_new (FALSE, FALSE, sizeof (gdouble));
+
+  ensure_tracer ();
+  for (guint i = 0; i < 2; i++) {
+    g_setenv (variable, i ? "1" : "0", TRUE);
+    both[i].permits = g_async_queue_new ();
+    start (&both[i], &streams, picture);
+    await (&both[i], 1);
+    make_frames (&both[i], SETTLING_FRAMES);
+  }
+  for (gdouble end = seconds_now () + streams.seconds;
+       ratios->len < LEAST_TURNS || seconds_now () < end;) {
+    gdouble first = take_turn (&both[0]), ratio = first / take_turn (&both[1]);
+
+    g_array_append_val (ratios, ratio);
+  }
+  g_array_sort (ratios, compare_numbers);
+  return g_array_index (ratios, gdouble, ratios->len / 2);
 }
