@@ -4,9 +4,9 @@ test_deps = [
   dependency('gstreamer-controller-1.0', version: gst_version),
   dependency('gstreamer-check-1.0', version: gst_version),
 ]
-support = static_library('support', 'support/elements.c', 'support/findings.c', 'support/light.c',
-  'support/onnx.c', 'support/picture.c', 'support/rig.c', 'support/samples.c', 'support/source.c',
-  'support/suite.c', 'support/usage.c',
+support = static_library('support', 'support/codes.c', 'support/elements.c', 'support/findings.c',
+  'support/light.c', 'support/onnx.c', 'support/picture.c', 'support/rig.c', 'support/samples.c',
+  'support/source.c', 'support/suite.c', 'support/usage.c',
   dependencies: [test_deps, opencl_dep.partial_dependency(compile_args: true)])
 shim = static_library('shim', 'support/guise.c', 'support/imports.c', 'support/shim.c',
   dependencies: [gst_deps, opencl_dep.partial_dependency(compile_args: true)])

@@ -1,8 +1,8 @@
-/* The reference: pictures in double precision, read and written by GStreamer's description of each
- * format and the equations of the standards. It shares no code with the plugin. */
+/* The reference: pictures in double precision, made from a frame's codes and back by the equations
+ * of the standards. It shares no code with the plugin. */
 #pragma once
 
-#include <gst/video/video.h>
+#include "codes.h"
 
 typedef struct {
   gdouble r, g, b, a;
@@ -24,14 +24,7 @@ typedef enum {
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Picture, g_free)
 
-GstVideoInfo video_info (const gchar *format, gint width, gint height, const gchar *more_caps);
-gboolean video_info_is_sound (const GstVideoInfo *info);
-
-GstBuffer *noise_frame (const GstVideoInfo *info, guint seed);
 GstBuffer *flat_frame (const GstVideoInfo *info, Color color);
-guint frame_code (const GstVideoFrame *frame, guint component, gint x, gint y);
-guint code_at (const GstVideoInfo *info, GstBuffer *buffer, guint component, gint x, gint y);
-guint frames_differ_by (const GstVideoInfo *info, GstBuffer *a, GstBuffer *b);
 
 Picture *picture_new (gint width, gint height);
 Picture *picture_read (const GstVideoInfo *info, GstBuffer *buffer, Chroma chroma);
