@@ -30,6 +30,8 @@
 #define WITH_MARGINS 1.5
 #define WITH_SIDE_MARGINS 1.125
 #define ON_SCATTERED_PIXELS 2
+#define IN_NARROW_VECTORS 2
+#define SAMPLE_BY_SAMPLE 2
 #define WITH_SHARED_CHROMA 0.5
 
 static gdouble
@@ -116,6 +118,13 @@ count_ring_fills (const GstCLKey *key)
   return WITH_SIDE_MARGINS * (rows + 2 * key->ring_reach) / rows;
 }
 
+/* The loops that fill a CPU's tiles and rings clamp the column of interpolated chroma. */
+static gdouble
+in_a_fill (const GstCLKey *cpu_key)
+{
+  return cpu_key && cpu_key->source.chroma_x > GST_CL_CHROMA_REPEATED ? SAMPLE_BY_SAMPLE : 1;
+}
+
 /* What it takes to compute one pixel. */
 typedef struct {
   gdouble loads, work;
@@ -144,7 +153,7 @@ follow_steps (const GstCLPass *pass, const GstCLKey *cpu_key, const GstCLContext
     if (gst_cl_op_is (op, GST_CL_OP_GATHER) &&
         (n_gathers++ > 0 || tiles.count == count_gathers (pass))) {
       work *= on_cpu && n_gathers == 1 ? WITH_MARGINS : 1;
-      loads *= step->footprint.ratio;
+      loads *= step->footprint.ratio * (n_gathers == 1 ? in_a_fill (cpu_key) : 1);
       work =
           (work + PUT_IN_TILE) * step->footprint.ratio + TAP_OF_TILE * step->taps + op->traits.cost;
       continue;
@@ -155,8 +164,8 @@ follow_steps (const GstCLPass *pass, const GstCLKey *cpu_key, const GstCLContext
       gdouble times =
           count_ring_fills (cpu_key) * (needs_rows || parts_pairs ? WITHOUT_VECTORS : 1);
 
-      loads *= times;
-      work = (work + SORT) * times + TAP_OF_TILE * step->taps + op->traits.cost;
+      loads *= times * in_a_fill (cpu_key);
+      work = (IN_NARROW_VECTORS * work + SORT) * times + TAP_OF_TILE * step->taps + op->traits.cost;
       continue;
     }
 
