@@ -161,11 +161,15 @@ follow_steps (const GstCLPass *pass, const GstCLKey *cpu_key, const GstCLContext
 
     if (on_cpu && cpu_key->has_ring && gst_cl_op_is (op, GST_CL_OP_GATHER)) {
       gboolean parts_pairs = cpu_key->source.chroma_x && !gst_cl_key_moves_in_order (cpu_key);
-      gdouble times =
-          count_ring_fills (cpu_key) * (needs_rows || parts_pairs ? WITHOUT_VECTORS : 1);
+      gboolean has_vectors = !needs_rows && !parts_pairs;
+      gdouble times = count_ring_fills (cpu_key) * (has_vectors ? 1 : WITHOUT_VECTORS);
 
-      loads *= times * in_a_fill (cpu_key);
-      work = (IN_NARROW_VECTORS * work + SORT) * times + TAP_OF_TILE * step->taps + op->traits.cost;
+      if (has_vectors) {
+        loads *= in_a_fill (cpu_key);
+        work *= IN_NARROW_VECTORS;
+      }
+      loads *= times;
+      work = (work + SORT) * times + TAP_OF_TILE * step->taps + op->traits.cost;
       continue;
     }
 
