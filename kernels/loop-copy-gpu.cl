@@ -1,6 +1,9 @@
 /* A pass on a GPU that copies rows of four-byte pixels, forwards or backwards, as a crop or a flip
  * does. Only its traffic to the cache counts. A work-item is four pixels in each of
- * GST_CL_ITEM_ROWS rows, and loads them all before it stores one. */
+ * GST_CL_ITEM_ROWS rows, and loads them all before it stores one.
+ *
+ * At the frame's edges some pixels are copied twice. If a store had a condition, the compiler would
+ * move its load there too, and the loads would wait for each other. */
 
 GST_CL_INLINE global const uint *
 gst_cl_source_of (GST_CL_INPUT, int x, int y)
@@ -14,39 +17,32 @@ gst_cl_source_of (GST_CL_INPUT, int x, int y)
 GST_CL_INLINE void
 gst_cl_copy_vectors (GST_CL_BOTH, int u, int top, bool backwards)
 {
-  int height = gst_cl_n->dst.height;
   uint4 words[GST_CL_ITEM_ROWS];
 
   GST_CL_UNROLL
   for (int row = 0; row < GST_CL_ITEM_ROWS; row++)
-    words[row] = *(global const uint4 *) gst_cl_source_of (
-        GST_CL_ARGS, 4 * u + 3 * backwards, min (top + row, height - 1));
+    words[row] =
+        *(global const uint4 *) gst_cl_source_of (GST_CL_ARGS, 4 * u + 3 * backwards, top + row);
   GST_CL_UNROLL
-  for (int row = 0; row < GST_CL_ITEM_ROWS; row++) {
-    if (top + row < height)
-      ((global uint4 *) GST_CL_ROW (dst, 0, top + row))[u] =
-          (backwards ? words[row].wzyx : words[row]) | GST_CL_PADDING;
-  }
+  for (int row = 0; row < GST_CL_ITEM_ROWS; row++)
+    ((global uint4 *) GST_CL_ROW (dst, 0, top + row))[u] =
+        (backwards ? words[row].wzyx : words[row]) | GST_CL_PADDING;
 }
 
 /* The four are `apart`, so that neighbouring work-items take neighbouring pixels. */
 GST_CL_INLINE void
 gst_cl_copy_pixels (GST_CL_BOTH, int u, int top, int apart)
 {
-  int width = gst_cl_n->dst.width, height = gst_cl_n->dst.height;
+  int last = gst_cl_n->dst.width - 1;
   uint words[4 * GST_CL_ITEM_ROWS];
 
   GST_CL_UNROLL
   for (int i = 0; i < 4 * GST_CL_ITEM_ROWS; i++)
-    words[i] = *gst_cl_source_of (
-        GST_CL_ARGS, min (u + i % 4 * apart, width - 1), min (top + i / 4, height - 1));
+    words[i] = *gst_cl_source_of (GST_CL_ARGS, min (u + i % 4 * apart, last), top + i / 4);
   GST_CL_UNROLL
-  for (int i = 0; i < 4 * GST_CL_ITEM_ROWS; i++) {
-    int x = u + i % 4 * apart, y = top + i / 4;
-
-    if (x < width && y < height)
-      ((global uint *) GST_CL_ROW (dst, 0, y))[x] = words[i] | GST_CL_PADDING;
-  }
+  for (int i = 0; i < 4 * GST_CL_ITEM_ROWS; i++)
+    ((global uint *) GST_CL_ROW (dst, 0, top + i / 4))[min (u + i % 4 * apart, last)] =
+        words[i] | GST_CL_PADDING;
 }
 
 kernel void
@@ -63,6 +59,7 @@ gst_cl_pass (GST_CL_KERNEL_PARAMETERS)
 
   if (u >= n_across || top >= gst_cl_n->dst.height)
     return;
+  top = min (top, gst_cl_n->dst.height - GST_CL_ITEM_ROWS);
   if (places % sizeof (uint4) == 0)
     gst_cl_copy_vectors (GST_CL_BOTH_ARGS, u, top, backwards);
   else

@@ -124,9 +124,9 @@ GST_START_TEST (copied_words_equal_the_stock_elements_at_any_alignment)
 {
   static const gchar *const directions[] = { "identity", "180" },
                             *const formats[] = { "RGBA", "xRGB" };
-  /* The width, and the cuts on the left and on the right. */
-  static const gint cases[][3] = { { 528, 4, 8 }, { 528, 3, 1 }, { 528, 4, 1 }, { 526, 4, 2 },
-    { 8, 4, 0 }, { 8, 6, 1 } };
+  /* The width, the cuts on the left and on the right, and the height. */
+  static const gint cases[][4] = { { 528, 4, 8, 12 }, { 528, 3, 1, 12 }, { 528, 4, 1, 9 },
+    { 526, 4, 2, 6 }, { 8, 4, 0, 5 }, { 8, 6, 1, 5 }, { 8, 4, 0, 4 } };
 
   for (guint i = 0; i < 2 * G_N_ELEMENTS (formats); i++) {
     g_autoptr (Rig) rig =
@@ -138,7 +138,7 @@ GST_START_TEST (copied_words_equal_the_stock_elements_at_any_alignment)
               cases[k][1], cases[k][2], directions[i % 2]);
 
       g_object_set (rig_element (rig, "it"), "left", cases[k][1], "right", cases[k][2], NULL);
-      check_like_stock (rig, stock, video_info (formats[i / 2], cases[k][0], 12, NULL));
+      check_like_stock (rig, stock, video_info (formats[i / 2], cases[k][0], cases[k][3], NULL));
     }
   }
 }

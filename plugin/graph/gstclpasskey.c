@@ -279,7 +279,8 @@ gst_cl_pass_get_key (const GstCLPass *pass, const GstCLContext *context, GstCLKe
   key->samples_words = key->loads_pairs && samples_words (pass);
   key->by_pixel = key->for_cpu && is_faster_by_pixel (pass, key);
   key->turns_words = key->for_cpu && only_transposes (key) && moves_words_rigidly (key);
-  key->copies_words = !key->for_cpu && !gst_cl_key_transposes (key) && moves_words_rigidly (key);
+  key->copies_words = !key->for_cpu && !gst_cl_key_transposes (key) && moves_words_rigidly (key) &&
+      pass->target.info.height >= GST_CL_ITEM_ROWS;
   key->moves_pairs = key->for_cpu && moves_pairs (pass);
   /* Not with padding, which a store sets. */
   if (only_moves_words (key, 'A'))
