@@ -61,12 +61,22 @@ gst_cl_compute_pixels (GST_CL_INPUT, float4 *pixels, int x, int y, int count)
   int i = 0;
 
 #ifdef GST_CL_SRC_ORDER
-  global const uchar *row = GST_CL_ROW (src, 0, y) + 4 * (gst_cl_column) x;
+  int2 from = gst_cl_origin (GST_CL_ARGS, x, y);
+  bool backwards = gst_cl_origin (GST_CL_ARGS, x + 1, y).x - from.x < 0;
+  global const uchar *row = GST_CL_ROW (src, 0, from.y) + 4 * (gst_cl_column) from.x;
 
+  /* Going backwards, a CPU does not foresee the jump to the next row. */
+#pragma nounroll
+  for (int ahead = 0; backwards && ahead < count; ahead += 16) {
+    const bool gst_cl_ahead = true;
+
+    gst_cl_head (GST_CL_ARGS, x + ahead, 0, min (y + 1, gst_cl_n->dst.height - 1));
+  }
 #pragma unroll 2
   for (; i + 4 <= count; i += 4) {
-    uint4 words = *(global const gst_cl_any_uint4 *) &row[4 * i] | GST_CL_SRC_PADDING;
+    uint4 words = *(global const gst_cl_any_uint4 *) &row[4 * (backwards ? -i - 3 : i)];
 
+    words = (backwards ? words.wzyx : words) | GST_CL_SRC_PADDING;
     *(float16 *) &pixels[i] =
         __builtin_convertvector(as_uchar16 (words).GST_CL_SRC_ORDER, float16) * (1.f / 255);
   }

@@ -144,6 +144,22 @@ GST_START_TEST (copied_words_equal_the_stock_elements_at_any_alignment)
 }
 GST_END_TEST
 
+/* A CPU unpacks four pixels at once for a user's code, also where a crop or a flip comes first. */
+GST_START_TEST (pixel_code_gets_the_pixels_that_were_moved)
+{
+  static const gchar *const directions[] = { "vert", "horiz", "90r" };
+
+  for (guint i = 0; i < G_N_ELEMENTS (directions); i++) {
+    g_autoptr (Rig) rig = rig_new (
+        "clcrop left=3 top=1 ! clflip video-direction=%s ! " INVERT " ! " INVERT, directions[i]);
+    g_autofree gchar *stock =
+        g_strdup_printf ("videocrop left=3 top=1 ! videoflip video-direction=%s", directions[i]);
+
+    check_like_stock (rig, stock, video_info (i % 2 ? "BGRA" : "xRGB", 306, 10, NULL));
+  }
+}
+GST_END_TEST
+
 static Color
 mirrored (const Picture *input, gint x, gint y)
 {
@@ -362,6 +378,7 @@ geometry_suite (void)
   tcase_add_test (tcase, a_crop_meta_on_a_device_frame_fuses);
   tcase_add_test (tcase, flip_equals_videoflip_in_all_eight_orientations);
   tcase_add_test (tcase, turned_words_equal_those_of_separate_pixels);
+  tcase_add_test (tcase, pixel_code_gets_the_pixels_that_were_moved);
   tcase_add_test (tcase, copied_words_equal_the_stock_elements_at_any_alignment);
   tcase_add_test (tcase, a_mirror_keeps_each_pixel_with_its_chroma);
   tcase_add_test (tcase, crops_of_long_rows_keep_each_pixel_in_its_place);

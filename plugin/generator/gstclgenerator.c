@@ -231,6 +231,19 @@ add_user_loops (Generator *generator, GString *loops, guint first, guint end)
   }
 }
 
+/* Whether the instructions up to `end` do no more than read a row forwards or backwards. */
+static gboolean
+only_copies_rows (const Generator *generator, guint end)
+{
+  for (guint i = 0; i < end; i++) {
+    const GstCLOp *op = generator->instructions[i].op;
+
+    if (!gst_cl_op_has (op, GST_CL_OP_RIGID) || gst_cl_op_has (op, GST_CL_OP_TRANSPOSES))
+      return FALSE;
+  }
+  return TRUE;
+}
+
 /* Gives each user's point operation after the last move or gather a loop of its own, as
  * kernels/loop-cpu.cl explains. Returns the instruction that gst_cl_head() ends before. */
 static guint
@@ -263,8 +276,10 @@ write_user_loops (Generator *generator, const GstCLKey *key)
   }
   write_points (generator, "tail", tail, count, FALSE);
   g_string_append_printf (text, "#define GST_CL_USER_LOOPS%s\n", loops->str);
-  if (first == 0 && key->target.chroma_x == GST_CL_CHROMA_FULL)
+  if (only_copies_rows (generator, first) && key->target.chroma_x == GST_CL_CHROMA_FULL) {
     gst_cl_access_define_order (text, "GST_CL_SRC", &key->source);
+    write_origin (generator);
+  }
   if (tail == count)
     gst_cl_access_define_order (text, "GST_CL_DST", &key->target);
   gst_cl_builtin_paste (text, "vectors.cl");
