@@ -172,6 +172,7 @@ OTHERS = [
     Chain("a CPU's turn", "RGBA" + SMALL, "clflip video-direction=90r", kind="cpu"),
     Chain("a CPU's pixels", "RGBA" + SMALL, GAIN, kind="cpu"),
     Chain("a CPU's components", "NV12" + SMALL, GAIN, kind="cpu"),
+    Chain("a CPU's ring", "NV12" + SMALL, 'clfilter pixel="c = at (1, 0) - at (0, 1)"', kind="cpu"),
     Chain("a CPU's pairs", "NV12" + SMALL, "clblur", kind="cpu"),
     Chain("a CPU's tiles", "RGBA" + SMALL, f"clblur ! clmorph ! {GAIN} ! clconvert{SMALLER}", kind="cpu"),
     Chain("images", "NV12" + SMALL, "clblur", storage="image"),
