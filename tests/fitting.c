@@ -129,7 +129,7 @@ GST_START_TEST (the_tracer_names_passes_and_transfers_and_kernels_are_dumped)
   g_setenv ("GST_CL_DUMP_DIR", scratch_folder (), TRUE);
   fail_unless (g_spawn_command_line_sync (
       "gst-launch-1.0 -q videotestsrc num-buffers=1 ! video/x-raw,format=RGBA ! clupload "
-      "! clflip name=a video-direction=horiz ! clwarp name=b angle=1 ! clwarp name=c angle=1 ! "
+      "! clwarp name=a angle=1 ! clbalance name=b hue=1 ! clwarp name=c angle=1 ! "
       "clbalance name=d hue=1 ! cldownload ! fakesink",
       NULL, &log, NULL, NULL));
   for (guint i = 0; i < G_N_ELEMENTS (lines); i++)
