@@ -1,4 +1,4 @@
-/* A pass on a GPU that copies rows of four-byte pixels, forwards or backwards, as a crop or a flip
+/* A pass on a GPU that only copies four-byte pixels, as a crop, a flip or nearest-neighbour scaling
  * does. Only its traffic to the cache counts. A work-item is four pixels in each of
  * GST_CL_ITEM_ROWS rows, and loads them all before it stores one.
  *
@@ -13,7 +13,7 @@ gst_cl_source_of (GST_CL_INPUT, int x, int y)
   return (global const uint *) GST_CL_ROW (src, 0, from.y) + from.x;
 }
 
-/* The four are neighbours, and go as one vector. */
+/* The four are neighbours in the source too, forwards or backwards, and go as one vector. */
 GST_CL_INLINE void
 gst_cl_copy_vectors (GST_CL_BOTH, int u, int top, bool backwards)
 {
@@ -60,7 +60,7 @@ gst_cl_pass (GST_CL_KERNEL_PARAMETERS)
   if (u >= n_across || top >= gst_cl_n->dst.height)
     return;
   top = min (top, gst_cl_n->dst.height - GST_CL_ITEM_ROWS);
-  if (places % sizeof (uint4) == 0)
+  if (GST_CL_COPIES_ROWS & (places % sizeof (uint4) == 0))
     gst_cl_copy_vectors (GST_CL_BOTH_ARGS, u, top, backwards);
   else
     gst_cl_copy_pixels (GST_CL_BOTH_ARGS, u, top, n_across);

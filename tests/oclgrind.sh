@@ -22,7 +22,7 @@ for kind in cpu discrete; do
   for tests in 'random:random_chains*' 'limits:absurd*' 'pixel:at_*,position*' 'history:*' \
     'tensor:every*,regions*,fit*' 'redact:regions_are*,margins*' 'compositor:*' 'inputs:*' \
     'fusion:*' 'flow:small_pools*,writing*,a_write*,a_copy*' 'cleanup:small_frames*' \
-    'debayer:*pattern*' 'tiles:tiles_give*,codes*' 'geometry:a_mirror*,crops_of*,a_conversion*,copied*' 'scale:long_rows*' \
+    'debayer:*pattern*' 'tiles:tiles_give*,codes*' 'geometry:a_mirror*,crops_of*,a_conversion*,copied*' 'scale:long_rows*,nearest_pixels*' \
     'convert:rows_of*' 'neighbours:*'; do
     GST_CL_DEVICE_KIND=$kind GST_CHECKS=${tests#*:} "$build/tests/test-${tests%%:*}" 2>&1 |
       drop_questions >"$scratch/log"

@@ -177,6 +177,28 @@ GST_START_TEST (the_other_methods_follow_their_formulas)
 }
 GST_END_TEST
 
+/* A GPU copies these without unpacking them. Rows of 524 are aligned as those of a crop can be. */
+GST_START_TEST (nearest_pixels_of_four_bytes_are_copied_exactly)
+{
+  static const gchar *const formats[] = { "RGBA", "xBGR" };
+  static const gint sizes[][2] = { { 524, 12 }, { 351, 7 }, { 1000, 30 }, { 1, 4 }, { 6, 3 } };
+  g_autoptr (Rig) rig = rig_new ("clconvert method=nearest-neighbour add-borders=false");
+
+  for (guint i = 0; i < 2 * G_N_ELEMENTS (sizes); i++) {
+    GstVideoInfo in = video_info (formats[i % 2], 528, 12, NULL);
+    GstVideoInfo out = video_info (formats[i % 2], sizes[i / 2][0], sizes[i / 2][1], NULL);
+    GstBuffer *input = noise_frame (&in, i);
+    g_autoptr (Picture) picture = picture_read (&in, input, CHROMA_SITED);
+    g_autoptr (Picture) scaled = picture_new (out.width, out.height);
+
+    FOR_EACH_PIXEL (scaled, x, y)
+      PIXEL (scaled, x, y) = picture_at (picture, (2 * x + 1) * in.width / (2 * out.width),
+          (2 * y + 1) * in.height / (2 * out.height));
+    check (rig, in, input, out, picture_write (scaled, &out, CHROMA_SITED), 0);
+  }
+}
+GST_END_TEST
+
 /* Rows are long enough for a CPU's vectors, and for more than one chunk of them. */
 GST_START_TEST (long_rows_of_subsampled_yuv_follow_the_formula)
 {
@@ -303,6 +325,7 @@ scale_suite (void)
   tcase_add_test (tcase, a_step_in_chroma_moves_half_a_pixel_with_the_siting);
   tcase_add_test (tcase, bilinear_has_two_taps_and_half_pixel_centres);
   tcase_add_test (tcase, the_other_methods_follow_their_formulas);
+  tcase_add_test (tcase, nearest_pixels_of_four_bytes_are_copied_exactly);
   tcase_add_test (tcase, long_rows_of_subsampled_yuv_follow_the_formula);
   tcase_add_test (tcase, a_fine_checker_shrinks_to_even_grey);
   tcase_add_test (tcase, white_stays_white_to_the_edge);

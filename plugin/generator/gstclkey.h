@@ -74,8 +74,10 @@ typedef struct {
   gboolean samples_words;
   /* A CPU's pass turns such pixels without changing them. */
   gboolean turns_words;
-  /* A GPU's pass copies rows of them: see kernels/loop-copy-gpu.cl. */
+  /* A GPU's pass copies them: see kernels/loop-copy-gpu.cl. */
   gboolean copies_words;
+  /* It does, and neighbours in a row stay neighbours. */
+  gboolean copies_rows;
   /* A CPU's pass has operations with GST_CL_OP_MOVES_PAIRS, and none parts a pair. */
   gboolean moves_pairs;
   /* So many of the last gathers read tiles. That is all of them, or all but the first. */

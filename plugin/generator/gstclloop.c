@@ -167,6 +167,7 @@ gst_cl_loop_write (GString *text, const GstCLKey *key)
   }
   if (key->copies_words) {
     define_pixel (text, key->target.encoding.format);
+    g_string_append_printf (text, "#define GST_CL_COPIES_ROWS %d\n", key->copies_rows);
     gst_cl_builtin_paste (text, "loop-copy-gpu.cl");
     return;
   }

@@ -44,9 +44,15 @@ only_transposes (const GstCLKey *key)
 }
 
 static gboolean
+moves_words (const GstCLKey *key)
+{
+  return only_moves_words (key, 'A') || only_moves_words (key, 'x');
+}
+
+static gboolean
 moves_words_rigidly (const GstCLKey *key)
 {
-  gboolean moves = only_moves_words (key, 'A') || only_moves_words (key, 'x');
+  gboolean moves = moves_words (key);
 
   for (guint i = 0; moves && i < key->n_steps; i++)
     moves = gst_cl_op_has (key->steps[i].op, GST_CL_OP_RIGID);
@@ -279,8 +285,9 @@ gst_cl_pass_get_key (const GstCLPass *pass, const GstCLContext *context, GstCLKe
   key->samples_words = key->loads_pairs && samples_words (pass);
   key->by_pixel = key->for_cpu && is_faster_by_pixel (pass, key);
   key->turns_words = key->for_cpu && only_transposes (key) && moves_words_rigidly (key);
-  key->copies_words = !key->for_cpu && !gst_cl_key_transposes (key) && moves_words_rigidly (key) &&
+  key->copies_words = !key->for_cpu && !gst_cl_key_transposes (key) && moves_words (key) &&
       pass->target.info.height >= GST_CL_ITEM_ROWS;
+  key->copies_rows = key->copies_words && moves_words_rigidly (key);
   key->moves_pairs = key->for_cpu && moves_pairs (pass);
   /* Not with padding, which a store sets. */
   if (only_moves_words (key, 'A'))
