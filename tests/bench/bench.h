@@ -159,7 +159,7 @@ Device find_device (void);
 gdouble measure_copy_rate (const Device *device);
 gint compare_numbers (gconstpointer a, gconstpointer b);
 Load run_streams (Streams streams);
-gdouble compare_streams (Streams streams, const gchar *variable);
+gdouble compare_streams (Streams streams, const gchar *variable, const Device *device);
 
 void print_operations (const Device *device, gboolean with_peers);
 void print_decoder (const Device *device, gboolean with_peers);

@@ -52,13 +52,13 @@ compare (const gchar *format, const Half *first, const Half *second, const Devic
   g_autofree gchar *work = g_strconcat (first->work, " ! ", second->work, NULL);
   Shape shape = { format, second->enlarges ? 640 : 1920, second->enlarges ? 360 : 1080 };
   Streams streams = { shape, work, .seconds = device->is_gpu ? 0.05 : 0.4 };
-  gdouble ratio = compare_streams (streams, "GST_CL_FUSE"), ratios[N_ROUNDS];
+  gdouble ratio = compare_streams (streams, "GST_CL_FUSE", device), ratios[N_ROUNDS];
 
   if (ratio >= LEAST_RATIO)
     return ratio;
   /* Where a pipeline's frames happen to lie counts too, so a loss is timed with new ones. */
   for (guint i = 0; i < N_ROUNDS; i++)
-    ratios[i] = compare_streams (streams, "GST_CL_FUSE");
+    ratios[i] = compare_streams (streams, "GST_CL_FUSE", device);
   qsort (ratios, N_ROUNDS, sizeof *ratios, compare_numbers);
   return ratios[N_ROUNDS / 2];
 }

@@ -5,7 +5,6 @@
 
 #define PACE_US (G_USEC_PER_SEC / 60)
 #define SETTLING_FRAMES 12
-#define FRAMES_A_TURN 2
 #define LEAST_TURNS 7
 
 typedef struct {
@@ -208,19 +207,20 @@ make_frames (Stream *stream, gint count)
   return (gdouble) (device_ns - busy);
 }
 
-/* The first frame of a turn fills the caches, and is not counted. */
+/* A turn's first frames are not counted. One fills a CPU's caches. A GPU that has been idle takes
+ * a few microseconds longer over a short kernel. */
 static gdouble
-take_turn (Stream *stream)
+take_turn (Stream *stream, const Device *device)
 {
-  make_frames (stream, 1);
-  return make_frames (stream, FRAMES_A_TURN);
+  make_frames (stream, device->is_gpu ? 8 : 1);
+  return make_frames (stream, device->is_gpu ? 8 : 2);
 }
 
 /* The device's time for one stream with `variable` set to 0, over that for one with it set to 1. A
  * shared machine's speed changes from second to second, so the two take short turns, and this is
  * the median of those. The pipelines are left waiting. */
 gdouble
-compare_streams (Streams streams, const gchar *variable)
+compare_streams (Streams streams, const gchar *variable, const Device *device)
 {
   GstVideoInfo info = shape_info (streams.in);
   GstBuffer *picture = random_bytes (info.size);
@@ -237,7 +237,7 @@ compare_streams (Streams streams, const gchar *variable)
   }
   for (gdouble end = seconds_now () + streams.seconds;
        ratios->len < LEAST_TURNS || seconds_now () < end;) {
-    gdouble first = take_turn (&both[0]), ratio = first / take_turn (&both[1]);
+    gdouble first = take_turn (&both[0], device), ratio = first / take_turn (&both[1], device);
 
     g_array_append_val (ratios, ratio);
   }
