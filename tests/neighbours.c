@@ -96,6 +96,31 @@ GST_START_TEST (the_neighbours_are_what_earlier_filters_made)
 }
 GST_END_TEST
 
+static Color
+mirrored_and_averaged (const Picture *input, gint x, gint y)
+{
+  gint from = input->width - 1 - x;
+
+  return color_mix (picture_at (input, from + 1, y), picture_at (input, from, y + 1), 0.25);
+}
+
+/* The frame between has the input's 8 bits, and loses nothing by that. */
+GST_START_TEST (a_cpu_mirrors_a_large_frame_in_a_pass_of_its_own)
+{
+  static const gchar *const formats[] = { "RGBA", "GRAY8" };
+
+  g_setenv ("GST_CL_DEVICE_KIND", "cpu", TRUE);
+  for (guint f = 0; f < G_N_ELEMENTS (formats); f++) {
+    GstVideoInfo info = video_info (formats[f], 1280, 720, NULL);
+    g_autoptr (Rig) rig = rig_new ("clflip video-direction=horiz ! "
+                                   "clfilter pixel=\"c = 0.75f * at (-1, 0) + 0.25f * at (0, 1)\"");
+
+    rig_check_filter (rig, &info, mirrored_and_averaged, 1);
+    fail_unless_equals_int (rig_count (rig, "launches"), 2);
+  }
+}
+GST_END_TEST
+
 static Suite *
 neighbours_suite (void)
 {
@@ -106,6 +131,7 @@ neighbours_suite (void)
   tcase_add_test (tcase, the_rows_of_interlaced_chroma_have_their_neighbours);
   tcase_add_test (tcase, chroma_is_interpolated_and_filtered_around_the_code);
   tcase_add_test (tcase, the_neighbours_are_what_earlier_filters_made);
+  tcase_add_test (tcase, a_cpu_mirrors_a_large_frame_in_a_pass_of_its_own);
   return suite;
 }
 

@@ -58,7 +58,7 @@ add_turn (GstCLPlan *plan, Turn turn)
   static GstCLBuiltin rows = { "flip.cl", "gst_cl_flip_rows",
     { GST_CL_OP_MOVE, GST_CL_OP_RIGID | GST_CL_OP_MOVES_PAIRS, 1 } };
   static GstCLBuiltin mirror = { "flip.cl", "gst_cl_flip_mirror",
-    { GST_CL_OP_MOVE, GST_CL_OP_RIGID | GST_CL_OP_MOVES_PAIRS, 2 } };
+    { GST_CL_OP_MOVE, GST_CL_OP_RIGID | GST_CL_OP_MOVES_PAIRS | GST_CL_OP_MIRRORS, 2 } };
   static GstCLBuiltin transpose = { "flip.cl", "gst_cl_flip_transpose",
     { GST_CL_OP_MOVE, GST_CL_OP_RIGID | GST_CL_OP_TRANSPOSES, 1 } };
   const GstCLFrameInfo *in = plan->in;

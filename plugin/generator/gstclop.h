@@ -91,6 +91,8 @@ typedef enum {
   GST_CL_OP_KEEPS_COLUMNS = 1 << 20,
   /* A move that keeps neighbours side by side, as a crop or a flip does. */
   GST_CL_OP_RIGID = 1 << 21,
+  /* A move that reads each row from its end. */
+  GST_CL_OP_MIRRORS = 1 << 22,
 } GstCLOpFlags;
 
 typedef enum {

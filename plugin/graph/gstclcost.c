@@ -32,6 +32,7 @@
 #define ON_SCATTERED_PIXELS 2
 #define IN_NARROW_VECTORS 2
 #define SAMPLE_BY_SAMPLE 2
+#define BACKWARDS_INTO_RING 3
 #define WITH_SHARED_CHROMA 0.5
 
 static gdouble
@@ -134,7 +135,7 @@ typedef struct {
 static Pixel
 follow_steps (const GstCLPass *pass, const GstCLKey *cpu_key, const GstCLContext *context)
 {
-  gboolean on_cpu = cpu_key != NULL, needs_rows = FALSE, in_users_loop = FALSE;
+  gboolean on_cpu = cpu_key != NULL, needs_rows = FALSE, in_users_loop = FALSE, mirrored = FALSE;
   gdouble loads = count_loads (pass, on_cpu), work = 0;
   guint n_gathers = 0;
   GstCLTiles tiles;
@@ -165,7 +166,7 @@ follow_steps (const GstCLPass *pass, const GstCLKey *cpu_key, const GstCLContext
       gdouble times = count_ring_fills (cpu_key) * (has_vectors ? 1 : WITHOUT_VECTORS);
 
       if (has_vectors) {
-        loads *= in_a_fill (cpu_key);
+        loads *= in_a_fill (cpu_key) * (mirrored ? BACKWARDS_INTO_RING : 1);
         work *= IN_NARROW_VECTORS;
       }
       loads *= times;
@@ -187,6 +188,7 @@ follow_steps (const GstCLPass *pass, const GstCLKey *cpu_key, const GstCLContext
       times = (times + GST_CL_ITEM_ROWS - 1) / GST_CL_ITEM_ROWS;
     needs_rows = gst_cl_op_is (op, GST_CL_OP_POINT) ? needs_rows || op->user
                                                     : gst_cl_op_has (op, GST_CL_OP_HAS_REACH);
+    mirrored ^= gst_cl_op_has (op, GST_CL_OP_MIRRORS);
     loads *= times * (gst_cl_op_has (op, GST_CL_OP_TRANSPOSES) ? down_a_column (cpu_key) : 1);
     if (on_cpu && op->traits.flags & (GST_CL_OP_TRANSPOSES | GST_CL_OP_SAMPLES))
       work *= ON_SCATTERED_PIXELS;
@@ -237,8 +239,19 @@ estimate (const GstCLPass *pass, const GstCLContext *context)
   return launch_cost (context) + pixel * out->width * out->height * MAX (out->n_items, 1);
 }
 
+/* Whether the first steps leave the source's codes as they are, in other places. */
+static gboolean
+only_moves_before (const GstCLPass *pass, guint n_before)
+{
+  for (guint i = 0; i < n_before; i++) {
+    if (!gst_cl_op_has (pass->nodes[i]->step->op, GST_CL_OP_RIGID))
+      return FALSE;
+  }
+  return pass->nodes[n_before - 1]->info.format == pass->source.info.format;
+}
+
 /* A frame that keeps what fusing would have kept after `n_before` steps: chroma for each pixel, and
- * 16 bits if a later step could magnify the rounding. */
+ * 16 bits if there is rounding that a later step could magnify. */
 static GstCLFrameInfo
 refine (const GstCLPass *pass, guint n_before)
 {
@@ -253,6 +266,8 @@ refine (const GstCLPass *pass, guint n_before)
 
     deep |= op && !gst_cl_op_has (op, GST_CL_OP_AVERAGES);
   }
+  if ((has_own_chroma || !in->sub_x) && only_moves_before (pass, n_before))
+    deep = FALSE;
   return gst_cl_frame_info_refined (made, deep, !has_own_chroma);
 }
 
