@@ -18,7 +18,7 @@ static const gchar *const variants[][2] = {
   { "clbalance", "hue=0.4 contrast=1.2" },
   /* A face counts in what these measure, which changes all pixels a little but shows no face. */
   { "clautocolor", "white-balance=off max-gain=1.02" },
-  { "clequalize", "tiles=\"<1,1>\" clip-limit=0.2" },
+  { "clequalize", "tiles=\"<1,1>\" clip-limit=0.05" },
   /* It would move the two plays differently. Its own suite has regions under shake. */
   { "clstabilize", "max-shift=0 max-angle=0 zoom=1.3" },
   { "clblur", "sigma=1.5" },
@@ -79,12 +79,15 @@ typedef struct {
   guint32 seed;
 } Graph;
 
-/* The elements of the registry that take and give raw video on the device. */
+/* The elements of the registry that take and give raw video on the device. They are sorted, so that
+ * a seed is the same graph whether the registry was just made or was read from its cache. */
 static GPtrArray *
 list_filters (void)
 {
   g_autoptr (GstCaps) device = gst_caps_from_string (DEVICE);
-  GList *features = gst_registry_get_feature_list_by_plugin (gst_registry_get (), "opencl");
+  GList *features =
+      g_list_sort (gst_registry_get_feature_list_by_plugin (gst_registry_get (), "opencl"),
+          gst_plugin_feature_rank_compare_func);
   GPtrArray *filters = g_ptr_array_new_with_free_func (gst_object_unref);
 
   for (GList *link = features; link; link = link->next) {
