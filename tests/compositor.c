@@ -374,7 +374,7 @@ GST_START_TEST (live_inputs_come_and_go)
       TRUE, NULL);
   g_autoptr (GstPad) pad = gst_element_request_pad_simple (mixer, "sink_%u");
   g_object_set (pad, "xpos", 4, "max-last-buffer-repeat", 200 * GST_MSECOND, NULL);
-  gst_bin_add (GST_BIN (rig->pipeline), camera);
+  rig_add_source (rig, camera);
   fail_unless (gst_element_link_pads (camera, "src", mixer, GST_OBJECT_NAME (pad)));
   gst_element_sync_state_with_parent (camera);
   await_tile (rig, 4, TRUE);

@@ -119,7 +119,7 @@ GST_START_TEST (a_tile_moves_and_a_source_joins_with_no_build)
   gst_child_proxy_set (GST_CHILD_PROXY (mix), "sink_1::xpos", 33, "sink_1::width", 21, NULL);
   await_luma (rig, &info, 53, 5, 235);
 
-  gst_bin_add (GST_BIN (rig->pipeline), late);
+  rig_add_source (rig, late);
   fail_unless (gst_element_link (late, mix));
   gst_element_sync_state_with_parent (late);
   await_luma (rig, &info, 5, 5, 81);
@@ -259,7 +259,7 @@ GST_START_TEST (nor_do_they_for_a_mix)
   rig_play (rig);
   gst_buffer_unref (rig_pull (rig));
   shim_holds_builds = TRUE;
-  gst_bin_add (GST_BIN (rig->pipeline), late);
+  rig_add_source (rig, late);
   fail_unless (gst_element_link (late, rig_element (rig, "mix")));
   gst_element_sync_state_with_parent (late);
 

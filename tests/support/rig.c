@@ -127,6 +127,15 @@ rig_play (Rig *rig)
   }
 }
 
+/* Adds a source to a pipeline that has given a frame. The pipeline may still be on its way to
+ * PLAYING then, and would start the source before it is linked. */
+void
+rig_add_source (Rig *rig, GstElement *source)
+{
+  gst_element_get_state (rig->pipeline, NULL, NULL, GST_CLOCK_TIME_NONE);
+  fail_unless (gst_bin_add (GST_BIN (rig->pipeline), source));
+}
+
 /* For a pipeline whose further complaints are of no interest. */
 void
 rig_stop_and_forget (Rig *rig)

@@ -29,6 +29,7 @@ const gchar *const *all_formats (void);
 Rig *rig_parse (const gchar *format, ...) G_GNUC_PRINTF (1, 2);
 Rig *rig_new (const gchar *format, ...) G_GNUC_PRINTF (1, 2);
 void rig_play (Rig *rig);
+void rig_add_source (Rig *rig, GstElement *source);
 gboolean rig_has_complaint (Rig *rig);
 void rig_assert_no_complaint (Rig *rig);
 void rig_stop_and_forget (Rig *rig);
